@@ -1,0 +1,56 @@
+//! Operations on single vectors, for use inside a function that `pulp` has dispatched.
+
+use pulp::Simd;
+
+/// aᵀb.
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    // Four running sums, so that one addition need not wait for the last.
+    let mut sums = [simd.splat_f64s(0.0); 4];
+    for (a, b) in a.iter().zip(b) {
+        for k in 0..4 {
+            sums[k] = simd.mul_add_e_f64s(a[k], b[k], sums[k]);
+        }
+    }
+    let mut sum = simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3]));
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        sum = simd.mul_add_e_f64s(a, b, sum);
+    }
+    let mut tail = 0.0;
+    for (a, b) in a_tail.iter().zip(b_tail) {
+        tail += a * b;
+    }
+    simd.reduce_sum_f64s(sum) + tail
+}
+
+/// w ← keep·w + step·x.
+#[inline(always)]
+pub(crate) fn scale_and_add<S: Simd>(simd: S, keep: f64, w: &mut [f64], step: f64, x: &[f64]) {
+    let ((w, w_tail), (x, x_tail)) = (S::as_mut_simd_f64s(w), S::as_simd_f64s(x));
+    let (keeps, steps) = (simd.splat_f64s(keep), simd.splat_f64s(step));
+    for (w, &x) in w.iter_mut().zip(x) {
+        *w = simd.mul_add_e_f64s(steps, x, simd.mul_f64s(keeps, *w));
+    }
+    for (w, x) in w_tail.iter_mut().zip(x_tail) {
+        *w = keep * *w + step * x;
+    }
+}
+
+/// Asks the CPU to start loading `values`, because it cannot foresee which row a shuffle picks next.
+#[inline(always)]
+pub(crate) fn prefetch(values: &[f64]) {
+    const PER_CACHE_LINE: usize = 8;
+    for value in values.iter().step_by(PER_CACHE_LINE).chain(values.last()) {
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        // SAFETY: a prefetch changes no memory, and every x86-64 CPU has SSE.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = value;
+    }
+}

@@ -1,0 +1,36 @@
+//! Linear regression, from columns of numbers and words to weights. No files, no printing.
+//!
+//! - [`preprocessing`] turns columns into [`Samples`]: missing rows, one-hot, powers, splits.
+//! - [`Summary`] holds all that a least-squares loss needs to know about the rows.
+//! - [`regression`] states the losses and minimizes them in closed form.
+//! - [`optimizers`] minimizes them step by step.
+//!
+//! Everywhere, weights list the bias first: ŷ = w₀ + w₁x₁ + … + wₚxₚ.
+//!
+//! ```
+//! use fitlab_core::{Samples, regression::LeastSquares};
+//! use ndarray::array;
+//!
+//! let (x, y) = (array![[0.0], [1.0], [2.0]], array![1.0, 3.0, 5.0]);
+//! let fit = LeastSquares::ordinary().fit(&Samples::new(x, y)?)?;
+//! assert_eq!(fit.weights(), array![1.0, 2.0]);
+//! # Ok::<(), fitlab_core::Error>(())
+//! ```
+#![warn(missing_docs)]
+
+mod design;
+mod error;
+mod kernels;
+pub mod optimizers;
+pub mod preprocessing;
+pub mod regression;
+mod summary;
+
+pub use design::{Batches, Design, Samples};
+pub use error::{Error, Result};
+pub use summary::Summary;
+
+/// A vector of weights, targets or predictions.
+pub type Vector = ndarray::Array1<f64>;
+/// A matrix with one row per sample.
+pub type Matrix = ndarray::Array2<f64>;

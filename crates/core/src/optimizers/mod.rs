@@ -1,0 +1,16 @@
+//! Gradient descent and stochastic gradient descent.
+//!
+//! What is minimized ([`Objective`]), how far to step ([`StepRule`]), when to stop ([`Stopping`]) and
+//! what to record (an observer) are separate parts, which [`minimize`] puts together.
+
+mod descent;
+mod objective;
+mod sgd;
+mod step_rules;
+mod stopping;
+
+pub use descent::{Outcome, Step, minimize};
+pub use objective::{Objective, Point};
+pub use sgd::{Order, Sgd, minimize_stochastic, sample_gradient};
+pub use step_rules::{Armijo, BoldDriver, Fixed, StepRule, round_step};
+pub use stopping::{Stop, Stopping};

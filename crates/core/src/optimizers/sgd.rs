@@ -1,0 +1,178 @@
+//! Stochastic gradient descent with one update per sample.
+
+use ndarray::{ArrayView1, Ix1, Ix2};
+use ndarray_rand::rand::rngs::SmallRng;
+use ndarray_rand::rand::{SeedableRng, seq::SliceRandom};
+use pulp::{Arch, Simd, WithSimd};
+
+use super::descent::iterate;
+use super::{BoldDriver, Objective, Outcome, Point, Step, Stopping};
+use crate::design::MaybeOwned;
+use crate::error::positive;
+use crate::kernels::vector::{dot, prefetch, scale_and_add};
+use crate::regression::Loss;
+use crate::{Result, Samples, Vector};
+
+/// G = (wᵀx − y)·x with x₀ = 1: the gradient of one sample's loss ½(wᵀx − y)².
+pub fn sample_gradient(weights: &Vector, features: ArrayView1<f64>, y: f64) -> Vector {
+    let x: Vector = std::iter::once(1.0).chain(features.iter().copied()).collect();
+    (weights.dot(&x) - y) * x
+}
+
+/// The order in which an epoch visits the rows.
+#[derive(Clone, Copy, Debug)]
+pub enum Order {
+    /// As they stand.
+    Given,
+    /// Shuffled anew for each epoch.
+    Shuffled {
+        /// The same seed gives the same shuffles.
+        seed: u64,
+    },
+}
+
+/// Epochs of the update w ← w − ηG, with G from [`sample_gradient`].
+///
+/// ```
+/// use fitlab_core::optimizers::{Order, Sgd};
+/// use fitlab_core::{Samples, Vector};
+/// use ndarray::array;
+///
+/// let samples = Samples::new(array![[-1.0], [0.0], [1.0]], array![-1.0, 1.0, 3.0])?;
+/// let mut sgd = Sgd::new(&samples, 0.1, Order::Shuffled { seed: 1 })?;
+/// let weights = (0..200).fold(Vector::zeros(2), |weights, _| sgd.epoch(&weights));
+/// assert!(samples.mse(&weights) < 1e-20);
+/// # Ok::<(), fitlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Sgd<'a> {
+    x: MaybeOwned<'a, Ix2>,
+    y: MaybeOwned<'a, Ix1>,
+    eta: f64,
+    /// The largest η, for a schedule that adapts.
+    adapt_below: Option<f64>,
+    loss: Loss,
+    order: Vec<usize>,
+    shuffler: Option<SmallRng>,
+}
+
+impl<'a> Sgd<'a> {
+    /// Needs η > 0. Rows that do not lie side by side in memory are copied so that they do.
+    pub fn new(samples: &'a Samples, eta: f64, order: Order) -> Result<Self> {
+        let (x, y) = (&samples.x, samples.y.as_standard_layout());
+        let x = if x.one_hots.is_empty() { x.numbers.as_standard_layout() } else { x.to_matrix().into() };
+        let mut shuffler = match order {
+            Order::Given => None,
+            Order::Shuffled { seed } => Some(SmallRng::seed_from_u64(seed)),
+        };
+        let mut order: Vec<usize> = (0..samples.rows()).collect();
+        shuffler.iter_mut().for_each(|rng| order.shuffle(rng));
+        Ok(Self { x, y, eta: positive("the learning rate", eta)?, adapt_below: None, loss: Loss::SSE, order, shuffler })
+    }
+
+    /// Takes the bias and the penalty from `loss`. Each update bears 1/n of the penalty.
+    #[must_use]
+    pub fn on(self, loss: Loss) -> Self {
+        Self { loss, ..self }
+    }
+
+    /// In [`minimize_stochastic`], applies the bold driver to whole epochs: one that raises the loss is
+    /// redone with η halved, and otherwise η grows, up to its first value.
+    #[must_use]
+    pub fn adaptive(self) -> Self {
+        Self { adapt_below: Some(self.eta), ..self }
+    }
+
+    /// 2 / maxᵢ‖xᵢ‖²: below it, no single update can make its own sample's error larger.
+    pub fn stability_limit(&self) -> f64 {
+        let longest = self.x.rows().into_iter().map(|x| x.dot(&x)).fold(0.0, f64::max);
+        2.0 / (longest + f64::from(self.loss.bias) + self.loss.lambda / self.y.len() as f64)
+    }
+
+    /// The rows in the order of the coming epoch.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// The weights after one update for each of `rows`.
+    pub fn update(&self, weights: &Vector, rows: &[usize]) -> Vector {
+        let mut w = weights.to_vec();
+        Arch::new().dispatch(Updates { sgd: self, rows, weights: &mut w });
+        w.into()
+    }
+
+    /// The weights after one update for every row.
+    pub fn epoch(&mut self, weights: &Vector) -> Vector {
+        const WORTH_A_THREAD: usize = 1 << 14;
+        let Some(mut rng) = self.shuffler.take() else {
+            return self.update(weights, &self.order);
+        };
+        let update = || self.update(weights, &self.order);
+        let mut shuffle = || {
+            let mut next = self.order.clone();
+            next.shuffle(&mut rng);
+            next
+        };
+        let (weights, next) =
+            if self.order.len() < WORTH_A_THREAD { (update(), shuffle()) } else { rayon::join(update, shuffle) };
+        (self.order, self.shuffler) = (next, Some(rng));
+        weights
+    }
+}
+
+struct Updates<'a> {
+    sgd: &'a Sgd<'a>,
+    rows: &'a [usize],
+    weights: &'a mut [f64],
+}
+
+impl WithSimd for Updates<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { sgd, rows, weights } = self;
+        let (Some(x), Some(y), [bias, w @ ..]) = (sgd.x.as_slice(), sgd.y.as_slice(), weights) else {
+            panic!("the weights start with the bias");
+        };
+        let p = sgd.x.ncols();
+        assert_eq!(w.len(), p, "one weight per column, after the bias");
+        let (keep, has_bias) = (1.0 - sgd.eta * sgd.loss.lambda / y.len() as f64, f64::from(sgd.loss.bias));
+        let rows_ahead = (512 / p.max(1)).clamp(2, 24);
+        for (k, &i) in rows.iter().enumerate() {
+            if let Some(&coming) = rows.get(k + rows_ahead) {
+                prefetch(&x[coming * p..][..p]);
+                prefetch(&y[coming..=coming]);
+            }
+            let x_i = &x[i * p..][..p];
+            let step = -sgd.eta * (dot(simd, w, x_i) + (*bias - y[i]));
+            scale_and_add(simd, keep, w, step, x_i);
+            *bias += step * has_bias;
+        }
+    }
+}
+
+/// Runs epochs of `sgd` until there is a reason to stop. Each epoch is one [`Step`], judged on the loss `f`.
+pub fn minimize_stochastic(
+    f: &dyn Objective,
+    x0: Vector,
+    sgd: &mut Sgd,
+    until: &Stopping,
+    observe: &mut dyn FnMut(&Step),
+) -> Outcome {
+    let epoch = |here: &Point| loop {
+        let (alpha, next) = (sgd.eta, f.at(sgd.epoch(&here.x)));
+        let Some(largest) = sgd.adapt_below else {
+            return Some((alpha, next));
+        };
+        if (Step { i: 0, alpha, from: here, to: &next }).decrease() > 0.0 {
+            sgd.eta = largest.min(alpha * BoldDriver::GROWTH);
+            return Some((alpha, next));
+        }
+        sgd.eta /= 2.0;
+        if sgd.eta < f64::EPSILON * largest {
+            return None;
+        }
+    };
+    iterate(f.at(x0), epoch, until, observe)
+}

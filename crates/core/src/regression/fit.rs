@@ -1,0 +1,65 @@
+//! The result of an exact fit.
+
+use super::LeastSquares;
+use crate::kernels::extended::Extended;
+use crate::{Matrix, Vector};
+
+/// The minimum of a [`LeastSquares`] problem, and what was learnt about the columns on the way.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    pub(super) problem: LeastSquares,
+    /// With the digits that a change of basis will cancel.
+    pub(super) weights: Vec<Extended>,
+    /// Of the columns, then of y.
+    pub(super) mean: Vec<Extended>,
+    pub(super) total_squares: f64,
+    pub(super) factor: Option<Factor>,
+    /// n.
+    pub rows: usize,
+    /// Σ(ŷ − y)² on the training rows, without the penalty.
+    pub sse: f64,
+    /// The number of independent columns, counting the intercept. Under a penalty, all that vary count.
+    pub rank: usize,
+    /// The columns that do not vary, counted from 0. Their weight is 0.
+    pub constant: Vec<usize>,
+    /// Sets of columns that depend linearly on one another. Their single weights are not unique.
+    pub collinear: Vec<Vec<usize>>,
+}
+
+/// L with LLᵀ = Cₓₓ over the independent `columns`.
+#[derive(Clone, Debug)]
+pub(super) struct Factor {
+    pub columns: Vec<usize>,
+    pub lower: Matrix,
+}
+
+impl Fit {
+    /// The intercept, then each column's weight.
+    pub fn weights(&self) -> Vector {
+        self.weights.iter().map(|weight| weight.0).collect()
+    }
+
+    /// SSE / n.
+    pub fn mse(&self) -> f64 {
+        self.sse / self.rows as f64
+    }
+
+    /// R² = 1 − SSE / Σ(y − μᵧ)², with Σy² below the line if there is no intercept. `None` if that is 0.
+    pub fn r_squared(&self) -> Option<f64> {
+        (self.total_squares > 0.0).then(|| 1.0 - self.sse / self.total_squares)
+    }
+
+    /// The same fit with weights found another way, such as by descent, whose SSE is `sse`.
+    #[must_use]
+    pub fn with_weights(self, weights: &Vector, sse: f64) -> Self {
+        Self { weights: weights.iter().map(|&weight| weight.into()).collect(), sse, ..self }
+    }
+
+    /// Where the columns were centred: their means, or zero without an intercept.
+    pub(super) fn centre(&self) -> Vector {
+        self.mean[..self.weights.len() - 1]
+            .iter()
+            .map(|mean| if self.problem.intercept { mean.0 } else { 0.0 })
+            .collect()
+    }
+}

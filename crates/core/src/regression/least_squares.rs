@@ -1,0 +1,109 @@
+//! The closed form, and the choice of how much precision to spend on it.
+
+use super::normal_equations::NormalEquations;
+use super::{Fit, extended_solver, refinement, wide};
+use crate::error::non_negative;
+use crate::{Batches, Error, Result, Samples, Summary, Vector};
+
+/// Minimizes SSE + λ‖w‖² exactly, with the intercept unpenalized.
+///
+/// The normal equations (Cₓₓ + λI)w = Cₓᵧ are fast, but square the condition number. So a fit takes
+/// the cheapest of three routes that keeps about 13 digits:
+///
+/// 1. Cholesky on the f64 [`Summary`], if that is well conditioned and nothing cancels;
+/// 2. the same, corrected once with residuals in extended precision, up to a condition number of 10⁷;
+/// 3. the summary and its factorization in extended precision (31 digits) for all else: powers,
+///    collinear columns, and problems so small that it costs next to nothing.
+///
+/// A constant column gets weight 0. Where columns are collinear, the weights are the shortest that
+/// fit best, with the intercept left free.
+///
+/// ```
+/// use fitlab_core::{Samples, regression::LeastSquares};
+/// use ndarray::array;
+///
+/// let twins = Samples::new(array![[0.0, 0.0], [1.0, 1.0], [2.0, 2.0]], array![1.0, 3.0, 5.0])?;
+/// let fit = LeastSquares::ordinary().fit(&twins)?;
+/// assert_eq!(fit.weights(), array![1.0, 1.0, 1.0]);
+/// assert_eq!(fit.collinear, [[0, 1]]);
+///
+/// let shrunk = LeastSquares::ridge(4.0)?.fit(&twins)?;
+/// assert_eq!(shrunk.weights(), array![2.0, 0.5, 0.5]);
+/// # Ok::<(), fitlab_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct LeastSquares {
+    pub(super) lambda: f64,
+    pub(super) intercept: bool,
+    pub(super) standardize: bool,
+}
+
+/// Up to this many products np², the extended route takes well under a millisecond.
+const SMALL_PROBLEM: usize = 1_000_000;
+/// Up to this many values np, so does the correction.
+const CHEAP_TO_REFINE: usize = 500_000;
+/// One correction leaves an error of (κε)², which is below ε up to here.
+pub(super) const REFINABLE: f64 = 1e7;
+
+impl LeastSquares {
+    /// λ = 0, with an intercept.
+    pub fn ordinary() -> Self {
+        Self { lambda: 0.0, intercept: true, standardize: false }
+    }
+
+    /// Needs λ ≥ 0.
+    pub fn ridge(lambda: f64) -> Result<Self> {
+        Ok(Self { lambda: non_negative("λ", lambda)?, ..Self::ordinary() })
+    }
+
+    /// Without an intercept, w₀ = 0.
+    #[must_use]
+    pub fn with_intercept(self, intercept: bool) -> Self {
+        Self { intercept, ..self }
+    }
+
+    /// If set, penalizes the weights that the columns would have once standardized: λΣ(σⱼwⱼ)².
+    /// The weights returned are still in the columns' own units.
+    #[must_use]
+    pub fn standardized(self, standardize: bool) -> Self {
+        Self { standardize, ..self }
+    }
+
+    /// Fits rows that are in memory.
+    pub fn fit(&self, samples: &Samples) -> Result<Fit> {
+        let (n, p) = (samples.rows(), samples.x.features());
+        if n <= p
+            && n * p * p > SMALL_PROBLEM
+            && let Some(fit) = wide::solve(self, samples)
+        {
+            return Ok(fit);
+        }
+        self.fit_summary(&Summary::of(samples)?, samples)
+    }
+
+    /// Fits the rows behind `summary`, going through them once more only where digits depend on it.
+    pub fn fit_summary(&self, summary: &Summary, rows: &dyn Batches) -> Result<Fit> {
+        let (n, p) = (summary.rows(), summary.features());
+        if n * p * p > SMALL_PROBLEM
+            && !summary.has_remainders
+            && let Some(solution) = NormalEquations::new(self, summary).solve(self.lambda)
+            && let amplification = solution.amplification()
+            && amplification <= REFINABLE
+        {
+            let keeps_its_digits = amplification <= 1e3 && !solution.cancels();
+            return if keeps_its_digits && n * p > CHEAP_TO_REFINE {
+                Ok(solution.into_fit())
+            } else {
+                refinement::refine(solution, rows)
+            };
+        }
+        extended_solver::solve(self, rows)
+    }
+
+    /// The weights for each of `lambdas` in place of this λ, in plain f64: enough to compare them.
+    pub fn path(&self, summary: &Summary, lambdas: &[f64]) -> Result<Vec<Vector>> {
+        let equations = NormalEquations::new(self, summary);
+        let weights = |&lambda: &f64| equations.weights(non_negative("λ", lambda)?).ok_or(Error::OutOfRange);
+        lambdas.iter().map(weights).collect()
+    }
+}

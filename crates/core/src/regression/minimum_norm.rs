@@ -1,0 +1,83 @@
+//! Among the weights that fit collinear columns equally well, the shortest.
+
+use std::collections::BTreeSet;
+
+use super::extended_solver::Triangle;
+use crate::kernels::extended::{Extended, ExtendedVector};
+
+/// Column `column` equals Σ aₖ·(column k) over `terms`, up to a constant.
+pub(super) struct Dependency {
+    pub column: usize,
+    pub terms: Vec<(usize, Extended)>,
+}
+
+/// Replaces `w`, which is zero on dependent columns, with the shortest weights that predict the same.
+/// Returns the sets of columns that depend on one another.
+pub(super) fn shorten(w: &mut [Extended], dependencies: &[Dependency]) -> Vec<Vec<usize>> {
+    let mut sets = Vec::new();
+    for (base, members) in linked_sets(dependencies) {
+        let base: Vec<usize> = base.into_iter().collect();
+        shorten_set(w, &base, &members);
+        let mut set: Vec<usize> = base.into_iter().chain(members.iter().map(|member| member.column)).collect();
+        set.sort_unstable();
+        sets.push(set);
+    }
+    sets.sort();
+    sets
+}
+
+/// Groups dependencies that share an independent column, each group with its independent columns.
+fn linked_sets(dependencies: &[Dependency]) -> Vec<(BTreeSet<usize>, Vec<&Dependency>)> {
+    let mut sets: Vec<(BTreeSet<usize>, Vec<&Dependency>)> = Vec::new();
+    for dependency in dependencies {
+        let columns = || dependency.terms.iter().map(|&(k, _)| k);
+        let linked: Vec<_> = sets.extract_if(.., |(base, _)| columns().any(|k| base.contains(&k))).collect();
+        let joined = linked.into_iter().reduce(|(mut base, mut members), (more_base, more_members)| {
+            base.extend(more_base);
+            members.extend(more_members);
+            (base, members)
+        });
+        let (mut base, mut members) = joined.unwrap_or_default();
+        base.extend(columns());
+        members.push(dependency);
+        sets.push((base, members));
+    }
+    sets
+}
+
+/// With the dependent columns equal to (independent columns)·A, weights (v − At, t) predict as (v, 0) does.
+/// The shortest has t = (I + AᵀA)⁻¹Aᵀv = Aᵀ(I + AAᵀ)⁻¹v, of which the smaller system is solved.
+fn shorten_set(w: &mut [Extended], base: &[usize], members: &[&Dependency]) {
+    let dense = |member: &&Dependency| {
+        let mut terms = member.terms.iter().peekable();
+        base.iter().map(|&k| terms.next_if(|term| term.0 == k).map_or(Extended::ZERO, |term| term.1)).collect()
+    };
+    let columns: Vec<ExtendedVector> = members.iter().map(dense).collect();
+    let transposed_times = |v: &ExtendedVector| columns.iter().map(|column| column.dot(v)).collect::<Vec<_>>();
+    let mut v: ExtendedVector = base.iter().map(|&k| w[k]).collect();
+    let t = if members.len() <= base.len() {
+        solve_identity_plus_gram(&columns, &transposed_times(&v))
+    } else {
+        let rows: Vec<ExtendedVector> = (0..base.len()).map(|i| columns.iter().map(|a| a.get(i)).collect()).collect();
+        let v: Vec<Extended> = base.iter().map(|&k| w[k]).collect();
+        transposed_times(&solve_identity_plus_gram(&rows, &v).into_iter().collect())
+    };
+    for ((member, column), t) in members.iter().zip(&columns).zip(t) {
+        w[member.column] = t;
+        v.add_multiple(-t, column);
+    }
+    base.iter().enumerate().for_each(|(i, &k)| w[k] = v.get(i));
+}
+
+/// (I + G)⁻¹b, where G holds the dot products of `vectors`.
+fn solve_identity_plus_gram(vectors: &[ExtendedVector], b: &[Extended]) -> Vec<Extended> {
+    let mut triangle = Triangle::default();
+    for vector in vectors {
+        let row = triangle.forward(|i| vectors[i].dot(vector));
+        let squares = vector.dot(vector);
+        // Columns in wildly different units can round this difference below zero.
+        let (rest, floor) = (squares - row.dot(&row), squares * Extended::from(1e-30));
+        triangle.push(row, Extended::ONE + if rest > floor { rest } else { floor });
+    }
+    triangle.backward(triangle.forward(|i| b[i]))
+}

@@ -1,0 +1,22 @@
+//! Least squares and ridge regression: the losses, their exact minimum, and how sure one can be of it.
+
+mod cross_validation;
+mod extended_solver;
+mod fit;
+mod inference;
+mod least_squares;
+mod loss;
+mod minimum_norm;
+mod normal_equations;
+mod predictor;
+mod refinement;
+mod spectrum;
+mod wide;
+
+pub use cross_validation::{CrossValidation, cross_validate, log_spaced};
+pub use fit::Fit;
+pub use inference::{Coefficient, Significance, Uncertainty};
+pub use least_squares::LeastSquares;
+pub use loss::{Loss, RowLoss, SummaryLoss};
+pub use predictor::Predictor;
+pub use spectrum::Spectrum;

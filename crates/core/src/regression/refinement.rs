@@ -1,0 +1,74 @@
+//! The middle route: one Newton step from the f64 solution, with residuals in extended precision.
+
+use std::ops::Range;
+
+use super::Fit;
+use super::normal_equations::Solution;
+use crate::kernels::extended::{Extended, ExtendedVector};
+use crate::kernels::{blocks, reduce};
+use crate::summary::block::Rows;
+use crate::{Batches, Result, Vector};
+
+/// With r = y − ŷ and g = (X − μ)ᵀr − λDw, the correction is δ = (A + λD)⁻¹g.
+pub(super) fn refine(solution: Solution, batches: &dyn Batches) -> Result<Fit> {
+    let summary = solution.summary();
+    let p = summary.features();
+    // Without an intercept nothing is centred: it is as if every mean were zero.
+    let mean = |j: usize| if solution.has_intercept() { summary.mean[j] } else { Extended::ZERO };
+    let mut weights = vec![Extended::ZERO; p + 1];
+    solution.columns().iter().zip(&solution.w).for_each(|(&j, &w)| weights[j + 1] = w.into());
+    weights[0] = (0..p).fold(mean(p), |intercept, j| intercept - weights[j + 1] * mean(j));
+
+    let mut sums = vec![Extended::ZERO; p + 2];
+    batches.for_each(&mut |samples| {
+        let piece = |range: Range<usize>| residual_sums(Rows::all(samples), range, &weights);
+        sums = add(std::mem::take(&mut sums), reduce(0..samples.rows(), 4096, &piece, &add));
+    })?;
+    let (sum, squares) = (sums[p], sums[p + 1]);
+    let shift = if solution.has_intercept() { sum / Extended::from(summary.rows() as f64) } else { Extended::ZERO };
+
+    let pulls: Vec<Extended> = solution.columns().iter().map(|&j| sums[j] - mean(j) * sum).collect();
+    let penalties = solution.penalty.iter().zip(&solution.w).map(|(&d, &w)| Extended::from(d) * Extended::from(w));
+    let g: Vector = pulls.iter().zip(penalties).map(|(&pull, penalty)| (pull - penalty).0).collect();
+    let delta = solution.cholesky.solve(&g);
+
+    weights[0] += shift;
+    for (&j, &delta) in solution.columns().iter().zip(&delta) {
+        weights[j + 1] += Extended::from(delta);
+        weights[0] -= Extended::from(delta) * mean(j);
+    }
+    // ‖r − Xδ‖² = ‖r‖² − 2δᵀXᵀr + δᵀAδ, where Aδ = g − λDδ.
+    let pulls: Vector = pulls.iter().map(|pull| pull.0).collect();
+    let sse = (squares - shift * sum).0 + delta.dot(&(g - &solution.penalty * &delta - 2.0 * pulls));
+    Ok(solution.into_fit_with(weights, sse))
+}
+
+/// Xᵀr, then Σr, then Σr².
+fn residual_sums(rows: Rows, range: Range<usize>, weights: &[Extended]) -> Vec<Extended> {
+    let (x, p) = (&rows.samples.x, weights.len() - 1);
+    let (numeric, origin) = (x.numbers.ncols(), vec![0.0; rows.width() - 1]);
+    let (mut sums, mut z) = (vec![Extended::ZERO; p + 2], Vec::new());
+    for block in blocks(range, 256) {
+        rows.extended_block(block.clone(), &origin, &mut z);
+        let (columns, [r, ones]) = z.split_last_chunk_mut().expect("Z ends with y and 1");
+        r.add_multiple(-weights[0], ones);
+        columns.iter().zip(&weights[1..]).for_each(|(column, &w)| r.add_multiple(-w, column));
+        if numeric < p {
+            let of_levels =
+                |row: usize| x.hot_levels(row).fold(Extended::ZERO, |sum, l| sum + weights[1 + numeric + l]);
+            r.add_multiple(-Extended::ONE, &block.clone().map(of_levels).collect::<ExtendedVector>());
+            for (i, row) in block.enumerate() {
+                x.hot_levels(row).for_each(|level| sums[numeric + level] += r.get(i));
+            }
+        }
+        sums.iter_mut().zip(&*columns).for_each(|(sum, column)| *sum += column.dot(r));
+        sums[p] += ones.dot(r);
+        sums[p + 1] += r.dot(r);
+    }
+    sums
+}
+
+fn add(mut sums: Vec<Extended>, more: Vec<Extended>) -> Vec<Extended> {
+    sums.iter_mut().zip(more).for_each(|(sum, part)| *sum += part);
+    sums
+}

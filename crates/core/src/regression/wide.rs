@@ -1,0 +1,81 @@
+//! More columns than rows: solves an n × n system in place of a p × p one.
+
+use ndarray::Axis;
+
+use super::least_squares::REFINABLE;
+use super::{Fit, LeastSquares};
+use crate::kernels::dense::{Cholesky, add_cross_products};
+use crate::kernels::extended::Extended;
+use crate::summary::is_rounding_noise;
+use crate::{Matrix, Samples, Vector};
+
+/// With Z the centred columns, w = Zᵀ(ZZᵀ + λI)⁻¹y: ridge, and for λ = 0 the shortest exact fit.
+///
+/// `None` if the rows are too nearly dependent for f64.
+pub(super) fn solve(problem: &LeastSquares, samples: &Samples) -> Option<Fit> {
+    if samples.x.remainders.is_some() {
+        return None;
+    }
+    let (n, p) = (samples.rows(), samples.x.features());
+    let (mut z, mut y) = (samples.x.to_matrix(), samples.y.to_owned().insert_axis(Axis(1)));
+    let mut mean = centre(&mut z, problem.intercept);
+    mean.extend(centre(&mut y, problem.intercept));
+    let y = y.remove_axis(Axis(1));
+
+    let squares = z.rows().into_iter().fold(Vector::zeros(p), |sum, row| sum + &row * &row);
+    let is_constant = |j: usize| is_rounding_noise(squares[j], mean[j].0, n);
+    let factor = Vector::from_shape_fn(p, |j| match (is_constant(j), problem.standardize && problem.lambda > 0.0) {
+        (true, _) => 0.0,
+        (false, true) => (n as f64 / squares[j]).sqrt(),
+        (false, false) => 1.0,
+    });
+    z *= &factor;
+
+    let mut kernel = Matrix::zeros((n, n));
+    add_cross_products(&mut kernel, z.t());
+    if problem.intercept {
+        // Centring makes the vector of ones a null vector. y has no part in it, so any eigenvalue there will do.
+        kernel += kernel.diag().sum() / (n * n) as f64;
+    }
+    kernel.diag_mut().mapv_inplace(|squares| squares + problem.lambda);
+    let cholesky =
+        Cholesky::new(&kernel).filter(|cholesky| cholesky.amplification(&kernel.diag().sqrt()) <= REFINABLE)?;
+
+    // The second round solves for what rounding left of the first.
+    let (mut dual, mut w) = (Vector::zeros(n), Vector::zeros(p));
+    for _ in 0..2 {
+        let correction = cholesky.solve(&(&y - z.dot(&w) - problem.lambda * &dual));
+        z.rows().into_iter().zip(&correction).for_each(|(row, &a)| w.scaled_add(a, &row));
+        dual += &correction;
+    }
+    let w: Vec<Extended> = (w * factor).iter().map(|&w| w.into()).collect();
+    let intercept = (0..p).fold(mean[p], |rest, j| rest - w[j] * mean[j]);
+    let (constant, varying): (Vec<usize>, Vec<usize>) = (0..p).partition(|&j| is_constant(j));
+    let rank = varying.len() + usize::from(problem.intercept);
+    let unique = problem.lambda > 0.0 || rank <= n;
+    intercept.is_finite().then(|| Fit {
+        problem: *problem,
+        weights: [intercept].into_iter().chain(w).collect(),
+        mean,
+        rows: n,
+        sse: problem.lambda.powi(2) * dual.dot(&dual), // the residuals are λ·dual
+        total_squares: y.dot(&y),
+        rank: if unique { rank } else { n },
+        constant,
+        collinear: if unique { Vec::new() } else { vec![varying] },
+        factor: None,
+    })
+}
+
+/// Subtracts each column's mean, if there is an intercept, and returns what it subtracted.
+fn centre(x: &mut Matrix, intercept: bool) -> Vec<Extended> {
+    if !intercept {
+        return vec![Extended::ZERO; x.ncols()];
+    }
+    // Taking off the first row first removes a large offset exactly.
+    let first = x.row(0).to_owned();
+    *x -= &first;
+    let rest = x.sum_axis(Axis(0)) / x.nrows() as f64;
+    *x -= &rest;
+    first.iter().zip(rest).map(|(&first, rest)| Extended::from(first) + Extended::from(rest)).collect()
+}

@@ -1,0 +1,167 @@
+//! The mergeable summary of rows, on which every least-squares loss depends.
+
+pub(crate) mod block;
+mod moments;
+
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
+
+use crate::kernels::extended::Extended;
+use crate::{Error, Result, Samples, Vector};
+use block::Rows;
+use moments::Precision;
+
+/// The count n, means μ and centred cross-products C = Σ(z − μ)(z − μ)ᵀ of the rows z = (x, y).
+///
+/// The sum of squared errors of any weights (w₀, w) follows from these in O(p²), with no rows:
+///
+/// SSE = wᵀCₓₓw − 2wᵀCₓᵧ + Cᵧᵧ + n(w₀ + wᵀμₓ − μᵧ)²
+///
+/// ```
+/// use fitlab_core::{Samples, Summary};
+/// use ndarray::array;
+///
+/// let first = Summary::of(&Samples::new(array![[0.0], [1.0]], array![1.0, 3.0])?)?;
+/// let second = Summary::of(&Samples::new(array![[2.0]], array![6.0])?)?;
+/// let all = first.merged(&second);
+/// assert!((all.sse(&array![1.0, 2.0]) - 1.0).abs() < 1e-14);
+/// # Ok::<(), fitlab_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Summary<T = f64> {
+    pub(crate) rows: usize,
+    /// In extended precision, so that a column's offset costs no digits when two means are subtracted.
+    pub(crate) mean: Vec<Extended>,
+    pub(crate) cross: Array2<T>,
+    /// Whether the rows had more digits than f64 holds.
+    pub(crate) has_remainders: bool,
+}
+
+impl Summary {
+    /// Summarizes all rows in one threaded pass. Fails if a value is not finite.
+    pub fn of(samples: &Samples) -> Result<Self> {
+        moments::summarize(Rows::all(samples)).checked()
+    }
+
+    /// Summarizes the listed rows, which may repeat, without copying them.
+    pub fn of_rows(samples: &Samples, rows: &[usize]) -> Result<Self> {
+        if rows.is_empty() {
+            return Err(Error::NoRows);
+        }
+        moments::summarize(Rows::listed(samples, rows)).checked()
+    }
+
+    fn checked(self) -> Result<Self> {
+        let in_range = |(mean, &squares): (&Extended, &f64)| {
+            let size = mean.0.abs().max(squares.sqrt());
+            !squares.is_nan() && (size == 0.0 || (1e-145..1e148).contains(&size))
+        };
+        if self.mean.iter().zip(self.cross.diag()).all(in_range) { Ok(self) } else { Err(Error::OutOfRange) }
+    }
+
+    /// The summary of the rows of both. Panics unless they have the same columns.
+    #[must_use]
+    pub fn merged(self, other: &Self) -> Self {
+        merge(self, other)
+    }
+
+    /// n, the number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// p, the number of columns of X.
+    pub fn features(&self) -> usize {
+        self.mean.len() - 1
+    }
+
+    /// μₓ.
+    pub fn means(&self) -> Vector {
+        self.mean[..self.features()].iter().map(|mean| mean.0).collect()
+    }
+
+    /// Each column's variance, dividing by n.
+    pub fn variances(&self) -> Vector {
+        self.xx().diag().mapv(|squares| squares / self.rows as f64)
+    }
+
+    /// μᵧ.
+    pub fn target_mean(&self) -> f64 {
+        self.mean[self.features()].0
+    }
+
+    /// Σ(y − μᵧ)², or Σy² for a model without an intercept: the SSE of a model with no features.
+    pub fn total_squares(&self, intercept: bool) -> f64 {
+        let about_mean = self.cross[[self.features(), self.features()]];
+        if intercept { about_mean } else { about_mean + self.rows as f64 * self.target_mean().powi(2) }
+    }
+
+    /// Whether column `j` varies by no more than the last bit of its values, whatever their units.
+    pub fn is_constant(&self, j: usize) -> bool {
+        is_rounding_noise(self.cross[[j, j]], self.mean[j].0, self.rows)
+    }
+
+    /// The summary that the listed columns of X, and y, would have.
+    #[must_use]
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let kept: Vec<usize> = columns.iter().copied().chain([self.features()]).collect();
+        let cross = Array2::from_shape_fn((kept.len(), kept.len()), |(i, j)| self.cross[[kept[i], kept[j]]]);
+        Self { mean: kept.iter().map(|&j| self.mean[j]).collect(), cross, ..*self }
+    }
+
+    /// The summary that the columns (xⱼ − shiftⱼ)·factorⱼ would have.
+    pub(crate) fn transformed(&self, shift: &Vector, factor: &Vector) -> Self {
+        let factor: Vector = factor.iter().copied().chain([1.0]).collect();
+        let shifts = shift.iter().copied().chain([0.0]);
+        let moved = |((&mean, shift), &factor): ((&Extended, f64), &f64)| {
+            (mean - Extended::from(shift)) * Extended::from(factor)
+        };
+        let cross = &self.cross * &factor * factor.view().insert_axis(Axis(1));
+        Self { mean: self.mean.iter().zip(shifts).zip(&factor).map(moved).collect(), cross, ..*self }
+    }
+
+    /// SSE by the formula above. Its absolute error is about ε·Cᵧᵧ, so judge a nearly perfect fit on the rows.
+    pub fn sse(&self, weights: &Vector) -> f64 {
+        let w = weights.slice(s![1..]);
+        let mean_error = weights[0] + w.dot(&self.means()) - self.target_mean();
+        let about_means = w.dot(&self.xx().dot(&w)) - 2.0 * w.dot(&self.xy()) + self.total_squares(true);
+        about_means.max(0.0) + self.rows as f64 * mean_error.powi(2)
+    }
+
+    pub(crate) fn xx(&self) -> ArrayView2<'_, f64> {
+        self.cross.slice(s![..-1, ..-1])
+    }
+
+    pub(crate) fn xy(&self) -> ArrayView1<'_, f64> {
+        self.cross.slice(s![-1, ..-1])
+    }
+}
+
+/// Whether a centred sum of squares is as small as rounding alone would make it, for values near `mean`.
+pub(crate) fn is_rounding_noise(squares: f64, mean: f64, rows: usize) -> bool {
+    (squares / rows as f64).max(0.0).sqrt() <= f64::EPSILON * mean.abs()
+}
+
+/// The summary in extended precision, for fits where f64 would lose digits.
+pub(crate) fn extended_summary(samples: &Samples) -> Summary<Extended> {
+    moments::summarize(Rows::all(samples))
+}
+
+/// With δ = μ₂ − μ₁: μ = μ₁ + δ·n₂/n and C = C₁ + C₂ + δδᵀ·n₁n₂/n (Chan, Golub and LeVeque, 1979).
+pub(crate) fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) -> Summary<T> {
+    assert_eq!(first.mean.len(), second.mean.len(), "summaries of the same columns");
+    let (n1, n2) = (Extended::from(first.rows as f64), Extended::from(second.rows as f64));
+    let share = n2 / (n1 + n2);
+    let mut delta = Vec::with_capacity(first.mean.len());
+    for (mean, &other) in first.mean.iter_mut().zip(&second.mean) {
+        delta.push(T::narrow(other - *mean));
+        *mean += (other - *mean) * share;
+    }
+    let weight = T::narrow(n1 * share);
+    for ((mut row, other_row), &delta_i) in first.cross.rows_mut().into_iter().zip(second.cross.rows()).zip(&delta) {
+        let row = ndarray::Zip::from(&mut row).and(other_row).and(&delta);
+        row.for_each(|c, &other, &delta_j| *c = *c + other + delta_i * delta_j * weight);
+    }
+    first.rows += second.rows;
+    first.has_remainders |= second.has_remainders;
+    first
+}

@@ -1,0 +1,123 @@
+//! Cuts text into chunks of whole rows, and works on several of them at once.
+
+use std::io::Read;
+
+use memchr::{memchr_iter, memrchr};
+use rayon::prelude::*;
+
+use crate::{Problem, Result};
+
+pub(crate) const CHUNK_BYTES: usize = 4 << 20;
+
+pub(crate) struct Chunk {
+    pub text: Vec<u8>,
+    pub first_line: usize,
+    pub is_last: bool,
+}
+
+/// Where a chunk may end.
+#[derive(Clone, Copy)]
+pub(crate) struct Boundary {
+    pub newline: u8,
+    /// With a separator, cells may be quoted, and a line break inside quotes ends no row.
+    pub separator: Option<u8>,
+    pub max_lines: usize,
+}
+
+/// The byte that ends lines: CR only in files that have no LF, as older Mac programs write them.
+pub(crate) fn newline_of(sample: &[u8]) -> u8 {
+    if sample.contains(&b'\n') { b'\n' } else { b'\r' }
+}
+
+pub(crate) struct Chunks<R> {
+    source: R,
+    boundary: Boundary,
+    rest: Vec<u8>,
+    line: usize,
+}
+
+impl<R: Read> Chunks<R> {
+    /// `source` starts on line `line`.
+    pub fn new(source: R, boundary: Boundary, line: usize) -> Self {
+        Self { source, boundary, rest: Vec::new(), line }
+    }
+
+    fn read_chunk(&mut self) -> Result<Option<Chunk>> {
+        let Boundary { newline, separator, max_lines } = self.boundary;
+        let mut text = std::mem::take(&mut self.rest);
+        let wanted = CHUNK_BYTES - text.len();
+        text.reserve_exact(wanted);
+        let at_end = self.source.by_ref().take(wanted as u64).read_to_end(&mut text)? < wanted;
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let line_at = |offset: usize| self.line + memchr_iter(newline, &text[..offset]).count();
+        let (last_row_end, open_quote) = match separator {
+            Some(separator) => last_unquoted(&text, newline, separator),
+            None => (memrchr(newline, &text), None),
+        };
+        let full = (max_lines < text.len()).then(|| memchr_iter(newline, &text).nth(max_lines - 1)).flatten();
+        let end = match (full.or(last_row_end.filter(|_| !at_end)), open_quote) {
+            (Some(newline), _) => newline + 1,
+            (None, Some(quote)) if at_end => return Err(Problem::UnclosedQuote.on_line(line_at(quote))),
+            (None, _) if at_end => text.len(),
+            (None, _) => return Err(Problem::RowTooLong { mebibytes: CHUNK_BYTES >> 20 }.on_line(self.line)),
+        };
+        let first_line = self.line;
+        self.line = line_at(end);
+        self.rest = text.split_off(end);
+        Ok(Some(Chunk { text, first_line, is_last: at_end && self.rest.is_empty() }))
+    }
+}
+
+impl<R: Read> Iterator for Chunks<R> {
+    type Item = Result<Chunk>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read_chunk().transpose()
+    }
+}
+
+/// The last line break outside quotes, and the quote that is still open at the end, if any.
+///
+/// As in the `csv` crate, a quote opens only at the start of a cell, and inside quotes `""` is a quote.
+fn last_unquoted(text: &[u8], newline: u8, separator: u8) -> (Option<usize>, Option<usize>) {
+    let (mut last, mut open, mut outside_from) = (None, None, 0);
+    let mut quotes = memchr_iter(b'"', text).peekable();
+    let last_between = |from: usize, to: usize| memrchr(newline, &text[from..to]).map(|offset| from + offset);
+    while let Some(quote) = quotes.next() {
+        let starts_cell =
+            |before: u8| [separator, b'\n', b'\r'].contains(&before) || (separator == b' ' && before == b'\t');
+        if open.is_none() && (quote == 0 || starts_cell(text[quote - 1])) {
+            (last, open) = (last_between(outside_from, quote).or(last), Some(quote));
+        } else if open.is_some() && quotes.next_if_eq(&(quote + 1)).is_none() {
+            (open, outside_from) = (None, quote + 1);
+        }
+    }
+    if open.is_some() { (last, open) } else { (last_between(outside_from, text.len()).or(last), None) }
+}
+
+/// Maps `items` on all threads, a few at a time while the next few are read, and consumes the results in order.
+pub(crate) fn process<I: Send, T: Send>(
+    items: impl Iterator<Item = Result<I>> + Send,
+    map: impl Fn(usize, I) -> Result<T> + Sync,
+    mut consume: impl FnMut(T) -> Result<()> + Send,
+) -> Result<()> {
+    let mut items = items.enumerate();
+    let map = |(index, item): (usize, Result<I>)| map(index, item?);
+    // Most files are one item, which is not worth starting threads for.
+    let mut wave: Vec<_> = items.by_ref().take(2).collect();
+    if wave.len() < 2 {
+        return wave.into_iter().try_for_each(|item| consume(map(item)?));
+    }
+    // Capped, so that memory does not grow with the number of cores.
+    let at_once = (2 * rayon::current_num_threads()).min(8);
+    while !wave.is_empty() {
+        let work =
+            || wave.into_par_iter().map(map).collect::<Vec<_>>().into_iter().try_for_each(|result| consume(result?));
+        let (done, next) = rayon::join(work, || items.by_ref().take(at_once).collect());
+        done?;
+        wave = next;
+    }
+    Ok(())
+}

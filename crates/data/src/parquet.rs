@@ -1,0 +1,124 @@
+//! Parquet, read by polars one row group at a time.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use polars::io::parquet::metadata::FileMetadataRef;
+use polars::prelude::{ArrowDataType, DataFrame, DataType, ParquetReader, PolarsResult, SerReader};
+
+use crate::column::ColumnBuilder;
+use crate::number::NumberStyle;
+use crate::{Error, Input, Kind, Options, Place, Problem, Result, Table, Wanted};
+
+const BATCH_CELLS: usize = 1 << 20;
+
+pub(crate) struct Parquet {
+    metadata: FileMetadataRef,
+    style: NumberStyle,
+}
+
+/// Some consecutive rows, and how many come before them.
+pub(crate) type Slice = (usize, DataFrame);
+
+/// Runs polars, which answers some damaged files with a panic.
+fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(read)) {
+        Ok(result) => result.map_err(|error| Problem::Parquet(error.to_string()).into()),
+        Err(_) => Err(Problem::Parquet("it is damaged, or uses a type that is not supported".into()).into()),
+    }
+}
+
+/// `None` for text, which has to be looked at.
+fn kind_of(data_type: &ArrowDataType) -> Option<Kind> {
+    use ArrowDataType as T;
+    match data_type {
+        T::Utf8 | T::LargeUtf8 | T::Utf8View | T::Dictionary(..) => None,
+        T::Int8 | T::Int16 | T::Int32 | T::Int64 | T::UInt8 | T::UInt16 | T::UInt32 | T::UInt64 => Some(Kind::Numbers),
+        T::Float32 | T::Float64 | T::Decimal(..) => Some(Kind::Numbers),
+        T::Boolean => Some(Kind::Words),
+        T::Date32 | T::Date64 | T::Timestamp(..) | T::Time32(_) | T::Time64(_) | T::Duration(_) => Some(Kind::Dates),
+        T::Null => Some(Kind::Nothing),
+        _ => Some(Kind::Nested),
+    }
+}
+
+impl Parquet {
+    pub const MAGIC: &[u8] = b"PAR1";
+
+    pub fn infer(input: &Input, options: &Options) -> Result<(Self, Vec<(String, Kind)>)> {
+        const SAMPLE_ROWS: usize = 10_000;
+        let mut reader = ParquetReader::new(input.bytes()?);
+        let (schema, metadata) = guarded(|| Ok((reader.schema()?, reader.get_metadata()?.clone())))?;
+        let style = options.decimal.map(|decimal| NumberStyle { decimal, groups: true }).unwrap_or_default();
+        let format = Self { metadata, style };
+        let mut columns = Vec::new();
+        for (position, field) in schema.iter_values().enumerate() {
+            // pandas stores a row index that is not 0, 1, 2, … under this name.
+            let known = if field.name.starts_with("__index_level_") { Some(Kind::Ids) } else { kind_of(&field.dtype) };
+            let kind = match known {
+                Some(kind) => kind,
+                None => {
+                    let sample = format.read(input, vec![position], 0, SAMPLE_ROWS)?;
+                    let text = guarded(|| Ok(sample.columns()[0].cast(&DataType::String)?.str()?.clone()))?;
+                    Kind::of(text.iter().flatten().map(str::trim), text.len() < SAMPLE_ROWS)
+                }
+            };
+            columns.push((field.name.to_string(), kind));
+        }
+        Ok((format, columns))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.metadata.num_rows
+    }
+
+    fn read(&self, input: &Input, positions: Vec<usize>, offset: usize, rows: usize) -> Result<DataFrame> {
+        let mut reader = ParquetReader::new(input.bytes()?);
+        reader.set_metadata(self.metadata.clone());
+        guarded(|| reader.with_projection(Some(positions)).with_slice(Some((offset, rows))).finish())
+    }
+
+    pub fn slices<'a>(
+        &'a self,
+        input: &'a Input,
+        wanted: &'a [Wanted],
+    ) -> impl Iterator<Item = Result<Slice>> + Send + 'a {
+        let (mut end, batch) = (0, (BATCH_CELLS / wanted.len().max(1)).max(1024));
+        self.metadata.row_groups.iter().flat_map(move |group| {
+            let (start, rows) = (end, group.num_rows());
+            end += rows;
+            match self.read(input, wanted.iter().map(|wanted| wanted.position).collect(), start, rows) {
+                Ok(frame) => (0..frame.height())
+                    .step_by(batch)
+                    .map(|at| Ok((start + at, frame.slice(at as i64, batch))))
+                    .collect(),
+                Err(error) => vec![Err(error)],
+            }
+        })
+    }
+
+    pub fn parse(&self, (offset, frame): Slice, wanted: &[Wanted]) -> Result<Table> {
+        let mut columns = Vec::new();
+        for wanted in wanted {
+            let mut column = ColumnBuilder::new(wanted, self.style, frame.height());
+            let stored = guarded(|| frame.column(&wanted.name))?;
+            let at = |row: usize| {
+                move |problem: Problem| Error::from(problem).at(Place::Row(offset + row + 1)).in_column(&wanted.name)
+            };
+            let is_code = wanted.as_words && stored.dtype().is_integer();
+            if (stored.dtype().is_primitive_numeric() || stored.dtype().is_decimal()) && !is_code {
+                let numbers = guarded(|| Ok(stored.cast(&DataType::Float64)?.f64()?.clone()))?;
+                numbers
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(row, value)| column.push_number(value.unwrap_or(f64::NAN)).map_err(at(row)))?;
+            } else {
+                let text = guarded(|| Ok(stored.cast(&DataType::String)?.str()?.clone()))?;
+                text.iter()
+                    .enumerate()
+                    .try_for_each(|(row, cell)| column.push(cell.unwrap_or("").as_bytes()).map_err(at(row)))?;
+            }
+            columns.push(column);
+        }
+        Ok(Table::new(columns, (offset + 1..=offset + frame.height()).collect(), Place::Row))
+    }
+}
