@@ -1,1 +1,18 @@
+//! A document as plain data, rendered to the terminal, Markdown, SVG, PNG and PDF.
+//!
+//! Every string in a document is text. Each renderer escapes it, so a column name or a student's note
+//! can never become markup. The one exception is prose, where a pair of backticks marks code.
 
+mod document;
+mod figure;
+mod fonts;
+mod formula;
+mod numbers;
+mod render;
+
+pub use document::{Block, Document, Section, Table, code, listed};
+pub use figure::{Colour, Figure, Plot, Scale, Series};
+pub use numbers::{count, digits, number, percent};
+pub use render::{
+    Detail, Error, File, Files, figures_named_in, files, markdown, markdown_text, spreadsheet_text, terminal,
+};

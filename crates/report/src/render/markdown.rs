@@ -1,0 +1,86 @@
+//! GitHub-flavoured Markdown.
+
+use crate::document::{printable, spans};
+use crate::{Block, Document, Table};
+
+pub fn markdown(document: &Document) -> String {
+    let mut parts = vec![format!("# {}", markdown_text(&document.title))];
+    let lines =
+        [Some(&document.subtitle), document.author.as_ref()].into_iter().flatten().filter(|line| !line.is_empty());
+    parts.extend(lines.map(|line| markdown_text(line)));
+    parts.extend(document.stamp.iter().map(|stamp| format!("> [!WARNING]\n> {}", markdown_text(stamp))));
+    let (mut figures, mut tables) = (0, 0);
+    for section in &document.sections {
+        let level = if section.is_nested { "###" } else { "##" };
+        parts.push(format!("{level} {}", markdown_text(&section.title)));
+        parts.extend(section.blocks.iter().map(|block| match block {
+            Block::Heading(text) => format!("{level}# {}", markdown_text(text)),
+            Block::Task(text) => format!("> **Task.** {}", prose(text)),
+            Block::Text(text) | Block::Alert(text) => prose(text),
+            Block::Formula(latex) => format!("```math\n{latex}\n```"),
+            Block::Code(text) => {
+                text.lines().map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n")
+            }
+            Block::Quote { label, text } => {
+                let lines = text.trim().lines().map(|line| format!("\n> {}  ", markdown_text(line.trim())));
+                format!("> **{}**  {}", markdown_text(label), lines.collect::<String>())
+            }
+            Block::Table(table) => {
+                tables += 1;
+                format!("**Table {tables}.** {}\n\n{}", prose(&table.caption), grid(table))
+            }
+            Block::Figure(figure) => {
+                figures += 1;
+                format!(
+                    "![Figure {figures}](figures/{}.svg)\n\n**Figure {figures}.** {}",
+                    figure.name,
+                    prose(&figure.caption)
+                )
+            }
+        }));
+    }
+    parts.join("\n\n") + "\n"
+}
+
+/// The names of the figures that [`markdown`] linked to.
+pub fn figures_named_in(markdown: &str) -> impl Iterator<Item = &str> {
+    let links = markdown
+        .lines()
+        .filter_map(|line| line.strip_prefix("![Figure ")?.split_once("](figures/")?.1.strip_suffix(".svg)"));
+    links.filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
+}
+
+/// Text with a backslash before whatever Markdown would read as markup.
+pub fn markdown_text(text: &str) -> String {
+    let text = printable(text);
+    let mut escaped = String::new();
+    for (at, c) in text.char_indices() {
+        let (before, after) = (text[..at].trim_start(), &text[at + c.len_utf8()..]);
+        let ends_list_number = !before.is_empty()
+            && before.bytes().all(|byte| byte.is_ascii_digit())
+            && (after.is_empty() || after.starts_with(' '));
+        let is_markup = match c {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '$' | '~' | '&' | '#' => true,
+            '-' | '+' | '=' => before.is_empty() && !after.starts_with(|c: char| c.is_ascii_digit()),
+            '.' | ')' => ends_list_number,
+            _ => false,
+        };
+        escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
+    }
+    escaped
+}
+
+fn prose(text: &str) -> String {
+    spans(text)
+        .map(|(text, is_code)| if is_code { format!("`{}`", printable(text)) } else { markdown_text(text) })
+        .collect()
+}
+
+fn grid(table: &Table) -> String {
+    let line = |cells: &Vec<String>| {
+        format!("| {} |", cells.iter().map(|cell| markdown_text(cell)).collect::<Vec<_>>().join(" | "))
+    };
+    let rule: String =
+        table.numeric_columns().into_iter().map(|numeric| if numeric { "|--:" } else { "|:--" }).collect();
+    [line(&table.header), rule + "|"].into_iter().chain(table.rows.iter().map(line)).collect::<Vec<_>>().join("\n")
+}
