@@ -1,0 +1,60 @@
+//! Command-line parts that `fitlab` shares with the five assignments.
+
+mod flags;
+mod hints;
+pub mod parse;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+pub use clap_complete::Shell;
+pub use flags::{ReadFlags, RoleFlags};
+
+/// Turns an error into a message, a hint and exit code 2.
+pub fn exit(result: Result<ExitCode>) -> ExitCode {
+    result.unwrap_or_else(|error| {
+        warn("error", &format!("{error:#}"));
+        hints::hint(&error).into_iter().for_each(|hint| warn(" hint", hint));
+        ExitCode::from(2)
+    })
+}
+
+/// Writes to standard output. Unlike `print!`, it does not panic on a closed pipe.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+pub fn print_json(json: &serde_json::Value) -> Result<()> {
+    print(&format!("{json:#}\n"))
+}
+
+/// Writes a line to standard error, where a failure has nowhere left to be reported.
+pub fn warn(label: &str, text: &str) {
+    let _ = writeln!(std::io::stderr(), "{label}: {}", text.replace(|c: char| c.is_control() && c != '\n', " "));
+}
+
+pub fn print_completions(shell: Shell, mut command: clap::Command) -> Result<ExitCode> {
+    let (name, mut script) = (command.get_name().to_owned(), Vec::new());
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+}
+
+/// A bar on standard error, shown only on a terminal and cleared when dropped.
+pub fn progress(label: &'static str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%").expect("a valid template");
+    ProgressBar::new(steps as u64).with_style(style).with_message(label)
+}
+
+/// A word as a POSIX shell must be given it.
+pub fn shell_quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=.,/+:".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

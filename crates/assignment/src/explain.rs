@@ -1,0 +1,59 @@
+//! Sentences about a run that several sheets need. Each is true of the run that it is given.
+
+use fitlab_core::optimizers::{Outcome, Stop};
+use fitlab_core::regression::Spectrum;
+use report::{count, digits};
+
+/// Such as "converged after 161 iterations", where `unit` is "iteration".
+pub fn ending(run: &Outcome, unit: &str) -> String {
+    let steps = count(run.steps, unit);
+    match run.stop {
+        Stop::Converged => format!("converged after {steps}"),
+        Stop::MaxIterations => format!("used all {steps} without meeting its stopping test"),
+        Stop::Diverged => format!("diverged at {unit} {}", run.steps + 1),
+        Stop::NoDescentStep => format!("stopped after {steps}, when no step could lower the loss any further"),
+    }
+}
+
+/// Why a run with the fixed step `rate` diverged, if it did.
+pub fn divergence(run: &Outcome, symbol: &str, rate: f64, spectrum: &Spectrum) -> Option<String> {
+    (run.stop == Stop::Diverged).then(|| {
+        format!(
+            "{symbol} = {} is above the stability limit 2/λmax = {}, where λmax is the largest eigenvalue of the Hessian. \
+             Each step multiplies the error along that eigenvector by {}, so the run diverged: step {} would have taken \
+             the loss above its starting value. The values shown are those before that step, and are no solution. \
+             Choose {symbol} below the limit.",
+            digits(rate, 4),
+            digits(spectrum.stability_limit(), 4),
+            digits((1.0 - rate * spectrum.largest).abs(), 4),
+            run.steps + 1
+        )
+    })
+}
+
+/// The position of the lowest value.
+pub fn lowest(values: &[f64]) -> usize {
+    (0..values.len()).filter(|&i| !values[i].is_nan()).min_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
+}
+
+/// Where a curve of held-out error is lowest, if it ends more than 0.1% above that.
+pub fn upturn(curve: &[f64]) -> Option<usize> {
+    let best = lowest(curve);
+    curve.last().filter(|&&last| last > 1.001 * curve[best]).map(|_| best)
+}
+
+/// "3.1% above", "0.2% below" or "equal to", for `value` against `reference`.
+pub fn against(value: f64, reference: f64) -> String {
+    let change = (value - reference) / reference.abs();
+    match change {
+        _ if value == reference || change.abs() < 1e-9 => "equal to".into(),
+        _ if !change.is_finite() => if value > reference { "above" } else { "below" }.into(),
+        2.0.. => format!("{} times", digits(value / reference, 3)),
+        _ => format!("{} {}", report::percent(change.abs()), if change > 0.0 { "above" } else { "below" }),
+    }
+}
+
+/// The name of weight `j` in a table: the bias, or its column.
+pub fn weight_name(names: &[String], j: usize) -> String {
+    j.checked_sub(1).map_or("bias".into(), |column| names[column].clone())
+}

@@ -1,0 +1,134 @@
+//! Gives a sheet its tables, from the user's file, the course's or a stand-in, and remembers which it was.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use data::course::{self, Store};
+use data::{Dataset, Input, Labelled, Options, Problem, Reader, Roles, Selection};
+use fitlab_core::Samples;
+use fitlab_core::preprocessing::{Encoder, Levels};
+use report::{code, count};
+
+/// Where a sheet expects its target, unless the user names another.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// The column of this name if there is one, and else the first.
+    NamedOrFirst(&'static str),
+    NamedOrLast(&'static str),
+}
+
+pub struct Sources {
+    own_file: Option<PathBuf>,
+    options: Options,
+    roles: Roles,
+    store: Store,
+    /// Why the real files could not be had.
+    pub(crate) stand_in: Option<String>,
+    /// A paragraph for each data set used.
+    pub(crate) credits: Vec<String>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Sources {
+    pub(crate) fn new(own_file: Option<PathBuf>, options: Options, roles: Roles, store: Store) -> Self {
+        Self { own_file, options, roles, store, stand_in: None, credits: Vec::new(), notes: Vec::new() }
+    }
+
+    /// The file given with `--data`.
+    pub fn own_file(&self) -> Option<&Path> {
+        self.own_file.as_deref()
+    }
+
+    /// The value of `data` in JSON.
+    pub(crate) fn origin(&self) -> &'static str {
+        match (&self.stand_in, &self.own_file) {
+            (Some(_), _) => "stand-in",
+            _ if self.credits.is_empty() => "generated",
+            (None, Some(_)) => "own",
+            (None, None) => "real",
+        }
+    }
+
+    /// The user's file if there is one, and else these course files: all real, or all stand-ins.
+    pub fn readers(&mut self, paths: &[&str]) -> Result<Vec<Reader>> {
+        if let Some(path) = self.own_file.clone() {
+            return Ok(vec![self.open(&path)?]);
+        }
+        let mut real = Vec::new();
+        for path in paths {
+            // After one failed download, the others would only make the user wait.
+            let store = Store { offline: self.store.offline || self.stand_in.is_some(), ..self.store.clone() };
+            match store.fetch(path) {
+                Err(error) if matches!(*error.problem, Problem::Unreachable { .. }) => {
+                    _ = self.stand_in.get_or_insert(error.to_string())
+                }
+                found => real.push(found?),
+            }
+        }
+        let mut readers = Vec::new();
+        for (i, path) in paths.iter().enumerate() {
+            let set = course::entry(path).0;
+            let (input, credit) = match self.stand_in {
+                Some(_) => {
+                    (course::stand_in(path)?, format!("Made-up rows stand in for the data set “{}”.", set.title))
+                }
+                None => (Input::open(&real[i])?, format!("{}. {} Source: {}", set.title, set.credit, set.publisher)),
+            };
+            if !self.credits.contains(&credit) {
+                self.credits.push(credit);
+            }
+            readers.push(Reader::open(input, &self.options)?);
+        }
+        Ok(readers)
+    }
+
+    /// One more file of the user's.
+    pub fn open(&mut self, path: &Path) -> Result<Reader> {
+        let reader = Reader::open(Input::open(path)?, &self.options)?;
+        self.credits.push(format!("The file {}, read as {}.", code(reader.name()), reader.describe()));
+        Ok(reader)
+    }
+
+    /// The complete rows of the user's file, or else of the course file at `path`.
+    pub fn table(&mut self, path: &str, target: Target) -> Result<Dataset> {
+        let reader = self.readers(&[path])?.remove(0);
+        self.load(&reader, target)
+    }
+
+    pub fn load(&mut self, reader: &Reader, target: Target) -> Result<Dataset> {
+        let (Target::NamedOrFirst(name) | Target::NamedOrLast(name)) = target;
+        let first = reader
+            .columns()
+            .find(|(_, kind)| *kind != data::Kind::Ids)
+            .filter(|_| matches!(target, Target::NamedOrFirst(_)));
+        let usual = reader.find(name).ok().or(first).map(|(name, _)| name.to_owned());
+        let roles = Roles { target: self.roles.target.clone().or(usual), ..self.roles.clone() };
+        self.load_selection(reader, Selection::choose(reader, &roles)?)
+    }
+
+    /// The columns of `like`, from another file.
+    pub fn load_like(&mut self, reader: &Reader, like: &Dataset) -> Result<Dataset> {
+        self.load_selection(reader, like.selection.in_file(reader)?)
+    }
+
+    fn load_selection(&mut self, reader: &Reader, selection: Selection) -> Result<Dataset> {
+        let dataset = selection.load(reader)?;
+        if self.own_file.is_some() {
+            let (rows, target) = (count(dataset.rows.rows(), "complete row"), code(dataset.selection.target()));
+            self.notes.push(format!("{} has {rows}; the target is {target}.", code(reader.name())));
+        }
+        self.notes.extend(dataset.notes.iter().cloned());
+        Ok(dataset)
+    }
+}
+
+/// Both sides of a split as numbers, with words one-hot encoded as the training rows have them.
+pub fn encode_split(
+    train: &Labelled,
+    test: &Labelled,
+    levels: Levels,
+) -> Result<(Encoder, Samples<'static>, Samples<'static>)> {
+    let encoder = Encoder::new(&train.survey(), levels)?;
+    let (train, test) = (train.encode(&encoder)?, test.encode(&encoder)?);
+    Ok((encoder, train, test))
+}
