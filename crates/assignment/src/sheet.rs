@@ -109,6 +109,10 @@ impl Ask {
         Self { path, hint: None, allows_more: false, any_order: false }
     }
 
+    pub(crate) fn key(&self) -> &'static str {
+        self.path.rsplit('/').next().unwrap_or(self.path)
+    }
+
     /// A list may go on after the entries asked for.
     #[must_use]
     pub const fn or_more(self) -> Self {

@@ -7,7 +7,7 @@ use clap::Command;
 use serde_json::Value;
 
 use super::compare::places;
-use crate::{Exercise, Job, Sheet, settings};
+use crate::{Ask, Exercise, Job, Sheet, settings};
 
 /// The shape comes from a run, so it always matches `--json`. None of its values is printed.
 pub(crate) fn template<S: Sheet>(
@@ -42,6 +42,10 @@ pub(crate) fn template<S: Sheet>(
     sheet.solve(data, &mut job)?;
     for exercise in asked {
         writeln!(text, "\n# {}", exercise.title)?;
+        let optional: Vec<&str> = exercise.asks.iter().filter(|ask| ask.hint.is_none()).map(Ask::key).collect();
+        if !optional.is_empty() {
+            writeln!(text, "# Also checked if you add them: {}.", optional.join(", "))?;
+        }
         let answer = job.answers.get(exercise.id).unwrap_or(&Value::Null);
         let mut tables: Vec<(Vec<String>, String)> = Vec::new();
         for ask in exercise.required() {

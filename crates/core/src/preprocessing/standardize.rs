@@ -62,8 +62,12 @@ impl Standardizer {
 
     /// The standardized rows.
     pub fn transform(&self, x: &Design) -> Design<'static> {
-        let z: Matrix = (x.to_matrix() - &self.mean) * self.factors();
-        z.into()
+        let (numeric, factors) = (x.numbers.ncols(), self.factors());
+        if (numeric..x.features()).any(|j| (self.mean[j], self.std[j]) != (0.0, 1.0)) {
+            return Design::from((x.to_matrix() - &self.mean) * factors);
+        }
+        let z: Matrix = (&x.numbers - &self.mean.slice(s![..numeric])) * factors.slice(s![..numeric]);
+        Design { numbers: z.into(), remainders: None, one_hots: x.one_hots.clone() }
     }
 
     /// The standardized rows with the same targets.

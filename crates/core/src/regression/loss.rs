@@ -17,11 +17,12 @@ pub struct Loss {
     per_row: bool,
     pub(crate) lambda: f64,
     pub(crate) bias: bool,
+    first_penalized: usize,
 }
 
 impl Loss {
     /// c = 1.
-    pub const SSE: Self = Self { factor: 1.0, per_row: false, lambda: 0.0, bias: true };
+    pub const SSE: Self = Self { factor: 1.0, per_row: false, lambda: 0.0, bias: true, first_penalized: 1 };
     /// c = 1/2.
     pub const HALF_SSE: Self = Self { factor: 0.5, ..Self::SSE };
     /// c = 1/n.
@@ -40,6 +41,21 @@ impl Loss {
         Self { bias, ..self }
     }
 
+    /// Shrinks w₀ too: a common mistake, here so that it can be recognized.
+    #[must_use]
+    pub fn with_penalized_bias(self, penalized: bool) -> Self {
+        Self { first_penalized: usize::from(!penalized), ..self }
+    }
+
+    /// This loss over `samples`, in whichever form makes a step cheaper. `summary` is theirs.
+    pub fn over(self, samples: &Samples, summary: &Summary) -> Box<dyn Objective> {
+        if summary.features() > 4 * summary.rows() {
+            Box::new(RowLoss::new(samples, self))
+        } else {
+            Box::new(SummaryLoss::new(summary, self))
+        }
+    }
+
     /// c, for n rows.
     pub fn scale(&self, rows: usize) -> f64 {
         if self.per_row { self.factor / rows as f64 } else { self.factor }
@@ -49,7 +65,8 @@ impl Loss {
     fn point(&self, rows: usize, x: Vector, sse: f64, mut gradient: Vector) -> Point {
         let c = self.scale(rows);
         if self.lambda > 0.0 {
-            gradient.slice_mut(s![1..]).scaled_add(self.lambda, &x.slice(s![1..]));
+            let penalized = s![self.first_penalized..];
+            gradient.slice_mut(penalized).scaled_add(self.lambda, &x.slice(penalized));
         }
         if !self.bias {
             gradient[0] = 0.0;
@@ -66,12 +83,12 @@ impl Loss {
         if self.lambda == 0.0 {
             return 0.0;
         }
-        let w = weights.slice(s![1..]);
+        let w = weights.slice(s![self.first_penalized..]);
         self.lambda * w.dot(&w)
     }
 }
 
-/// The loss as the textbook writes it, at O(np) a step. Cheaper than [`SummaryLoss`] when p > n.
+/// The loss as the textbook writes it, at O(np) a step. Cheaper than [`SummaryLoss`] when p is well above n.
 #[derive(Clone, Debug)]
 pub struct RowLoss {
     /// With a leading column of ones.
@@ -171,7 +188,7 @@ impl Loss {
         let (n, mut hessian) = (summary.rows() as f64, with_constant_column(summary));
         for (i, mut row) in hessian.rows_mut().into_iter().enumerate() {
             row.scaled_add(n * mean[i], &mean);
-            row[i] += if i > 0 { self.lambda } else { 0.0 };
+            row[i] += if i >= self.first_penalized { self.lambda } else { 0.0 };
         }
         let first = usize::from(!self.bias);
         Spectrum::of(&(&hessian.slice(s![first.., first..]) * (2.0 * self.scale(summary.rows()))))

@@ -1,0 +1,64 @@
+//! The zip that the sheet asks for.
+
+use std::io::{Cursor, Write};
+
+use anyhow::Result;
+use zip::write::SimpleFileOptions;
+use zip::{DateTime, ZipWriter};
+
+/// Each pair is for the raw fit, then the normalized one.
+pub struct Names {
+    pub zip: String,
+    pub folder: String,
+    pub scripts: [String; 2],
+    pub rates: [String; 2],
+}
+
+impl Names {
+    pub const PREFIX: &str = "Assgn_1_";
+
+    pub fn of(username: &str) -> Self {
+        let folder = format!("{}{username}", Self::PREFIX);
+        let scripts = [1, 2].map(|part| format!("code_{part}_{username}.py"));
+        Self {
+            zip: format!("{folder}.zip"),
+            folder,
+            scripts,
+            rates: [1, 2].map(|part| format!("learningRate_{part}_{username}.txt")),
+        }
+    }
+
+    /// The scripts, then the rate files.
+    pub fn paths(&self) -> Vec<String> {
+        self.scripts.iter().chain(&self.rates).map(|file| format!("{}/{file}", self.folder)).collect()
+    }
+}
+
+pub fn zip(names: &Names, rates: [f64; 2], epochs: usize) -> Result<Vec<u8>> {
+    let contents =
+        [script(rates[0], epochs, false), script(rates[1], epochs, true), rates[0].to_string(), rates[1].to_string()];
+    // A fixed date, so that two runs give the same bytes.
+    let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, content) in names.paths().into_iter().zip(contents) {
+        zip.start_file(path, options)?;
+        zip.write_all(content.as_bytes())?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+/// `script.py` with its constants filled in, and with or without the lines between its markers.
+fn script(rate: f64, epochs: usize, normalized: bool) -> String {
+    let (mut text, mut is_kept) = (String::new(), true);
+    for line in include_str!("script.py").lines() {
+        match line.trim() {
+            "# normalized: from here" => is_kept = normalized,
+            "# normalized: to here" => is_kept = true,
+            "LEARNING_RATE = 0.0" => text += &format!("LEARNING_RATE = {rate:?}\n"),
+            "EPOCHS = 0" => text += &format!("EPOCHS = {epochs}\n"),
+            _ if is_kept => text += &format!("{line}\n"),
+            _ => {}
+        }
+    }
+    text
+}
