@@ -216,12 +216,12 @@ impl Encoder {
         (Self { columns }, positions)
     }
 
-    /// Runs `fit` on the columns that [`Encoder::refit`] keeps, and gives the others weight 0.
+    /// Runs `fit` on the summary and the positions of the columns that [`Encoder::refit`] keeps, and gives the others weight 0.
     pub fn fit_seen(
         &self,
         summary: &Summary,
         kept: Levels,
-        fit: impl FnOnce(&Summary) -> Result<Vec<Vector>>,
+        fit: impl FnOnce(&Summary, &[usize]) -> Result<Vec<Vector>>,
     ) -> Result<Vec<Vector>> {
         let (_, positions) = self.refit(summary, kept);
         let spread = |fitted: Vector| {
@@ -229,7 +229,7 @@ impl Encoder {
             [0].into_iter().chain(positions.iter().map(|j| j + 1)).zip(fitted).for_each(|(j, w)| weights[j] = w);
             weights
         };
-        Ok(fit(&summary.select(&positions))?.into_iter().map(spread).collect())
+        Ok(fit(&summary.select(&positions), &positions)?.into_iter().map(spread).collect())
     }
 
     /// What the design's weights add to the intercept, and each named term as a mix of those weights.
