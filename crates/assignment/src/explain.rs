@@ -1,8 +1,8 @@
-//! Sentences about a run that several sheets need. Each is true of the run that it is given.
+//! Sentences and plots about a run that several binaries need. Each is true of the run that it is given.
 
 use fitlab_core::optimizers::{Outcome, Stop};
-use fitlab_core::regression::Spectrum;
-use report::{count, digits};
+use fitlab_core::regression::{CrossValidation, Spectrum};
+use report::{Colour, Plot, Scale, Series, count, digits};
 
 /// Such as "converged after 161 iterations", where `unit` is "iteration".
 pub fn ending(run: &Outcome, unit: &str) -> String {
@@ -56,4 +56,24 @@ pub fn against(value: f64, reference: f64) -> String {
 /// The name of weight `j` in a table: the bias, or its column.
 pub fn weight_name(names: &[String], j: usize) -> String {
     j.checked_sub(1).map_or("bias".into(), |column| names[column].clone())
+}
+
+/// `values` against `lambdas`, in the order of λ.
+pub fn over_lambdas(lambdas: &[f64], label: &str, colour: Colour, values: impl IntoIterator<Item = f64>) -> Series {
+    let mut points: Vec<(f64, f64)> = lambdas.iter().copied().zip(values).collect();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Series::line(label, colour, points)
+}
+
+/// Each fold's error and their mean against λ, with the lowest mean marked.
+pub fn validation_plot(validation: &CrossValidation, y_label: &str) -> Plot {
+    let lambdas = &validation.lambdas;
+    let folds = validation
+        .fold_mse
+        .outer_iter()
+        .take(50)
+        .map(|fold| over_lambdas(lambdas, "each fold", Colour::Grey, fold.to_vec()));
+    let mean = over_lambdas(lambdas, "mean", Colour::Blue, validation.mean_mse());
+    let best = Series::mark("lowest mean", Colour::Red, lambdas[validation.best()]);
+    Plot::new("λ", y_label).scales(Scale::Log, Scale::Auto).with(folds).with([mean, best])
 }

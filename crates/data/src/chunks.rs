@@ -9,6 +9,11 @@ use crate::{Problem, Result};
 
 pub(crate) const CHUNK_BYTES: usize = 4 << 20;
 
+/// Each batch costs a fit O(columns²) whatever its length, so those of a wide table are made about as long as wide.
+pub(crate) fn chunk_bytes(columns: usize) -> usize {
+    (8 * columns * columns).clamp(CHUNK_BYTES, 32 * CHUNK_BYTES)
+}
+
 pub(crate) struct Chunk {
     pub text: Vec<u8>,
     pub first_line: usize,
@@ -22,6 +27,7 @@ pub(crate) struct Boundary {
     /// With a separator, cells may be quoted, and a line break inside quotes ends no row.
     pub separator: Option<u8>,
     pub max_lines: usize,
+    pub max_bytes: usize,
 }
 
 /// The byte that ends lines: CR only in files that have no LF, as older Mac programs write them.
@@ -43,9 +49,9 @@ impl<R: Read> Chunks<R> {
     }
 
     fn read_chunk(&mut self) -> Result<Option<Chunk>> {
-        let Boundary { newline, separator, max_lines } = self.boundary;
+        let Boundary { newline, separator, max_lines, max_bytes } = self.boundary;
         let mut text = std::mem::take(&mut self.rest);
-        let wanted = CHUNK_BYTES - text.len();
+        let wanted = max_bytes - text.len();
         text.reserve_exact(wanted);
         let at_end = self.source.by_ref().take(wanted as u64).read_to_end(&mut text)? < wanted;
         if text.is_empty() {
@@ -61,7 +67,7 @@ impl<R: Read> Chunks<R> {
             (Some(newline), _) => newline + 1,
             (None, Some(quote)) if at_end => return Err(Problem::UnclosedQuote.on_line(line_at(quote))),
             (None, _) if at_end => text.len(),
-            (None, _) => return Err(Problem::RowTooLong { mebibytes: CHUNK_BYTES >> 20 }.on_line(self.line)),
+            (None, _) => return Err(Problem::RowTooLong { mebibytes: max_bytes >> 20 }.on_line(self.line)),
         };
         let first_line = self.line;
         self.line = line_at(end);

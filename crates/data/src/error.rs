@@ -61,6 +61,10 @@ pub enum Problem {
     NoSuchColumn { name: String, known: String },
     #[error("it holds {holds}, which cannot be used as {role}")]
     Unusable { holds: &'static str, role: &'static str },
+    #[error("the value is missing, so the row cannot be predicted")]
+    MissingValue,
+    #[error("the model has never seen the level {found:?}")]
+    UnseenLevel { found: String },
     #[error("no column is left to predict from")]
     NoFeatures,
     #[error("expected index:value, found {found:?}")]

@@ -2,7 +2,7 @@
 
 use fitlab_core::preprocessing::MAX_TERMS;
 
-use crate::chunks::{Boundary, Chunk, Chunks, process};
+use crate::chunks::{Boundary, CHUNK_BYTES, Chunk, Chunks, process};
 use crate::column::{ColumnBuilder, number};
 use crate::error::excerpt;
 use crate::number::{NumberStyle, read_plain};
@@ -59,7 +59,11 @@ impl Libsvm {
     /// Chunks short enough that their zeros, once written out in `columns` columns, stay small.
     pub fn chunks(&self, input: &Input, columns: usize) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
         let max_lines = ((1 << 20) / columns.max(1)).max(columns / 2);
-        Ok(Chunks::new(input.text()?, Boundary { newline: self.newline, separator: None, max_lines }, 1))
+        Ok(Chunks::new(
+            input.text()?,
+            Boundary { newline: self.newline, separator: None, max_lines, max_bytes: CHUNK_BYTES },
+            1,
+        ))
     }
 
     pub fn parse(&self, chunk: &Chunk, wanted: &[Wanted]) -> Result<Table> {

@@ -1,6 +1,6 @@
 //! Which column is the target and which are features, and the complete rows of those.
 
-use fitlab_core::preprocessing::{Column, Encoder, Frame, Survey, Values};
+use fitlab_core::preprocessing::{Column, Encoder, Frame, MAX_TERMS, Survey, Values};
 use fitlab_core::{Samples, Vector};
 
 use crate::{Kind, Problem, Reader, Result, Table, Tally, Wanted};
@@ -43,6 +43,25 @@ impl Labelled {
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
         Self { features: self.features.select(rows), y: rows.iter().map(|&row| self.y[row]).collect() }
+    }
+
+    /// Needs at least one part, all with the same columns.
+    pub fn concatenate(mut parts: Vec<Labelled>) -> Labelled {
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let join = |(j, first): (usize, &Column)| {
+            let cells = parts.iter().map(|part| &part.features.columns()[j]);
+            if first.as_numbers().is_some() {
+                return Column::numbers(&first.name, cells.filter_map(Column::as_numbers).collect::<Vec<_>>().concat());
+            }
+            Column::words(&first.name, cells.flat_map(Column::as_words))
+        };
+        let y: Vector = parts.iter().flat_map(|part| &part.y).copied().collect();
+        Labelled {
+            features: Frame::new(y.len(), parts[0].features.columns().iter().enumerate().map(join).collect()),
+            y,
+        }
     }
 
     pub fn survey(&self) -> Survey {
@@ -113,6 +132,12 @@ impl Selection {
         Ok(Self { wanted, left_out: Vec::new(), declared: self.declared.clone() })
     }
 
+    /// Refuses too many terms before any row is read.
+    pub fn check_size(&self, degree: usize) -> fitlab_core::Result<()> {
+        let terms = self.features().iter().map(|column| if column.as_words { 1 } else { degree }).sum();
+        if terms > MAX_TERMS { Err(fitlab_core::Error::TooManyTerms { terms, limit: MAX_TERMS }) } else { Ok(()) }
+    }
+
     pub fn target(&self) -> &str {
         &self.wanted[self.wanted.len() - 1].name
     }
@@ -148,22 +173,6 @@ impl Selection {
             },
         )?;
         let notes = tally.review(&self).map_err(|error| reader.error(error))?;
-        Ok(Dataset { rows: concatenate(parts), selection: self, dropped_rows: tally.dropped_rows, notes })
+        Ok(Dataset { rows: Labelled::concatenate(parts), selection: self, dropped_rows: tally.dropped_rows, notes })
     }
-}
-
-/// At least one part, all with the same columns.
-fn concatenate(mut parts: Vec<Labelled>) -> Labelled {
-    if parts.len() == 1 {
-        return parts.remove(0);
-    }
-    let join = |(j, first): (usize, &Column)| {
-        let cells = parts.iter().map(|part| &part.features.columns()[j]);
-        if first.as_numbers().is_some() {
-            return Column::numbers(&first.name, cells.filter_map(Column::as_numbers).collect::<Vec<_>>().concat());
-        }
-        Column::words(&first.name, cells.flat_map(Column::as_words))
-    };
-    let y: Vector = parts.iter().flat_map(|part| &part.y).copied().collect();
-    Labelled { features: Frame::new(y.len(), parts[0].features.columns().iter().enumerate().map(join).collect()), y }
 }

@@ -25,6 +25,10 @@ pub(super) fn hint(error: &anyhow::Error) -> Option<&'static str> {
         Problem::Unusable { holds, .. } if holds != "the target" => {
             "convert it to numbers, or pass `--categorical NAME` to one-hot encode it"
         }
+        Problem::MissingValue => "fill it in, or pass `--on-missing blank` to leave that prediction empty",
+        Problem::UnseenLevel { .. } => {
+            "correct it; or pass `--on-unseen blank` to leave that prediction empty, or `--on-unseen reference` to treat it as the reference level"
+        }
         Problem::Checksum { .. } => {
             "delete a damaged copy to download it again; use `--data FILE` for a file of your own"
         }

@@ -58,3 +58,20 @@ pub fn shell_quoted(word: &str) -> String {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
+
+/// A [`progress`] bar for one pass over a file.
+pub struct FileProgress(ProgressBar);
+
+impl FileProgress {
+    const STEPS: usize = 1_000_000;
+
+    pub fn new(label: &'static str) -> Self {
+        Self(progress(label, Self::STEPS))
+    }
+
+    /// Counts `table` as done, and passes it on.
+    pub fn passing<'a>(&self, table: &'a data::Table) -> &'a data::Table {
+        self.0.inc((table.share * Self::STEPS as f64) as u64);
+        table
+    }
+}

@@ -13,6 +13,13 @@ pub struct Point {
     pub gradient: Vector,
 }
 
+impl Point {
+    /// f(x) − f(x*), which on a quadratic is ½∇f(x)ᵀ(x − x*).
+    pub fn gap(&self, optimum: &Vector) -> f64 {
+        0.5 * self.gradient.dot(&(&self.x - optimum)).abs()
+    }
+}
+
 /// A convex quadratic function f, as every least-squares loss is.
 pub trait Objective {
     /// Evaluates f and ∇f at `x`.

@@ -97,8 +97,7 @@ impl Stopping {
             Test::LossChange(epsilon) => step.decrease().abs() < *epsilon,
             Test::MaxWeightChange(epsilon) => step.changes().all(|change| change.abs() < *epsilon),
             Test::StepNorm(epsilon) => step.changes().map(|change| change * change).sum::<f64>().sqrt() < *epsilon,
-            // On a quadratic, f(x) − f(x*) = ½∇f(x)ᵀ(x − x*).
-            Test::Gap { optimum, gap } => 0.5 * step.to.gradient.dot(&(&step.to.x - optimum)).abs() <= *gap,
+            Test::Gap { optimum, gap } => step.to.gap(optimum) <= *gap,
         };
         if converged { Some(Stop::Converged) } else { (step.from.x == step.to.x).then_some(Stop::NoDescentStep) }
     }

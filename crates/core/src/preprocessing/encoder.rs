@@ -216,6 +216,22 @@ impl Encoder {
         (Self { columns }, positions)
     }
 
+    /// The summary that rows would have under `wider`, which differs from this encoder only in having more levels.
+    pub fn widen(&self, summary: Summary, wider: &Self) -> Summary {
+        if self == wider {
+            return summary;
+        }
+        let mut positions = Vec::new();
+        for ((ours, _), (theirs, range)) in self.layout().zip(wider.layout()) {
+            if let (Encoding::Categorical { levels, .. }, Encoding::Categorical { levels: all, .. }) = (ours, theirs) {
+                let position: HashMap<&String, usize> = all.iter().zip(range).collect();
+                positions.extend(levels.iter().map(|level| position[level]));
+            }
+        }
+        let numeric = 0..self.features() - positions.len();
+        summary.spread(&numeric.chain(positions).collect::<Vec<_>>(), wider.features())
+    }
+
     /// Runs `fit` on the summary and the positions of the columns that [`Encoder::refit`] keeps, and gives the others weight 0.
     pub fn fit_seen(
         &self,

@@ -49,10 +49,9 @@ impl Fit {
         (self.total_squares > 0.0).then(|| 1.0 - self.sse / self.total_squares)
     }
 
-    /// The same fit with weights found another way, such as by descent, whose SSE is `sse`.
-    #[must_use]
-    pub fn with_weights(self, weights: &Vector, sse: f64) -> Self {
-        Self { weights: weights.iter().map(|&weight| weight.into()).collect(), sse, ..self }
+    /// Takes weights that were found another way, such as by descent. The caller updates `sse`.
+    pub fn replace_weights(&mut self, weights: &Vector) {
+        self.weights = weights.iter().map(|&weight| weight.into()).collect();
     }
 
     /// Where the columns were centred: their means, or zero without an intercept.

@@ -108,6 +108,15 @@ impl Summary {
         Self { mean: kept.iter().map(|&j| self.mean[j]).collect(), cross, ..*self }
     }
 
+    /// The summary with `features` columns, of which its own stand at `positions` and the others are all zero.
+    pub(crate) fn spread(&self, positions: &[usize], features: usize) -> Self {
+        let positions: Vec<usize> = positions.iter().copied().chain([features]).collect();
+        let (mut mean, mut cross) = (vec![Extended::ZERO; features + 1], Array2::zeros((features + 1, features + 1)));
+        positions.iter().zip(&self.mean).for_each(|(&j, &value)| mean[j] = value);
+        self.cross.indexed_iter().for_each(|((i, j), &value)| cross[[positions[i], positions[j]]] = value);
+        Self { mean, cross, ..*self }
+    }
+
     /// The summary that the columns (xⱼ − shiftⱼ)·factorⱼ would have.
     pub(crate) fn transformed(&self, shift: &Vector, factor: &Vector) -> Self {
         let factor: Vector = factor.iter().copied().chain([1.0]).collect();

@@ -1,6 +1,6 @@
 //! The text, tables and figures of problem 3.
 
-use assignment::explain::{against, lowest, weight_name};
+use assignment::explain::{against, lowest, over_lambdas, validation_plot, weight_name};
 use fitlab_core::regression::CrossValidation;
 use report::{Colour, Figure, Plot, Scale, Section, Series, Table, code, digits, listed, number, percent};
 
@@ -82,13 +82,6 @@ pub fn descent(section: Section, checks: &[DescentCheck], names: &[String]) -> S
         .table(Table::new("The weights of the standardized features.", header).rows((0..=names.len().min(ROWS_SHOWN)).map(weights)))
 }
 
-/// `values` against λ, in the order of λ.
-fn over(lambdas: &[f64], label: &str, colour: Colour, values: impl IntoIterator<Item = f64>) -> Series {
-    let mut points: Vec<(f64, f64)> = lambdas.iter().copied().zip(values).collect();
-    points.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Series::line(label, colour, points)
-}
-
 fn lambda_plot(y_label: &str) -> Plot {
     Plot::new("λ", y_label).scales(Scale::Log, Scale::Auto)
 }
@@ -112,8 +105,6 @@ fn on_the_edge(lambdas: &[f64], best: usize) -> &'static str {
 pub fn cross_validation(section: Section, validation: &CrossValidation) -> Section {
     let (lambdas, mean, error) = (&validation.lambdas, validation.mean_mse(), validation.standard_error());
     let (best, simplest, (first, last)) = (validation.best(), validation.one_standard_error(), ends(lambdas));
-    let folds =
-        validation.fold_mse.outer_iter().take(50).map(|fold| over(lambdas, "each fold", Colour::Grey, fold.to_vec()));
     let marks = [
         Series::mark("lowest mean", Colour::Red, lambdas[best]),
         Series::mark("one standard error", Colour::Green, lambdas[simplest]),
@@ -126,14 +117,10 @@ pub fn cross_validation(section: Section, validation: &CrossValidation) -> Secti
     };
     let (near_lambdas, near_means): (Vec<f64>, Vec<f64>) = near(&mean.to_vec());
     let panels = [
-        lambda_plot(MSE)
-            .titled("all folds")
-            .with(folds)
-            .with([over(lambdas, "mean", Colour::Blue, mean.to_vec())])
-            .with(marks.clone()),
+        validation_plot(validation, MSE).titled("all folds").with([marks[1].clone()]),
         lambda_plot(MSE)
             .titled("the mean near its minimum")
-            .with([over(&near_lambdas, "mean", Colour::Blue, near_means).dotted(), marks[0].clone()]),
+            .with([over_lambdas(&near_lambdas, "mean", Colour::Blue, near_means).dotted(), marks[0].clone()]),
     ];
     let row = |label: &str, i: usize| [label.into(), number(lambdas[i]), number(mean[i])];
     let at_best = validation.fold_mse.column(best);
@@ -172,12 +159,17 @@ pub fn trade_off(section: Section, curves: &TradeOff, validation: &CrossValidati
         [label.into(), number(lambdas[i]), number(train_mse[i]), number(test_mse[i]), number(variance[i])]
     };
     let errors = [
-        over(lambdas, "training error", Colour::Blue, train_mse.clone()),
-        over(lambdas, "test error", Colour::Orange, test_mse.clone()),
+        over_lambdas(lambdas, "training error", Colour::Blue, train_mse.clone()),
+        over_lambdas(lambdas, "test error", Colour::Orange, test_mse.clone()),
     ];
     let panels = [
         lambda_plot(MSE).with(errors).with([Series::mark("lowest test error", Colour::Red, lambdas[best])]),
-        lambda_plot("variance of a prediction").with([over(lambdas, "variance", Colour::Green, variance.clone())]),
+        lambda_plot("variance of a prediction").with([over_lambdas(
+            lambdas,
+            "variance",
+            Colour::Green,
+            variance.clone(),
+        )]),
     ];
     let share = variance[first] / test_mse[first];
     let room = if share < 0.05 {

@@ -5,7 +5,7 @@ mod records;
 
 use std::io::Read;
 
-use crate::chunks::{Boundary, Chunk, Chunks};
+use crate::chunks::{Boundary, Chunk, Chunks, chunk_bytes};
 use crate::column::ColumnBuilder;
 use crate::number::NumberStyle;
 use crate::{Decimal, Input, Kind, Options, Place, Problem, Result, Separator, Table, Wanted};
@@ -69,11 +69,15 @@ impl Delimited {
         self.layout.has_header
     }
 
-    pub fn chunks(&self, input: &Input) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
+    pub fn chunks(&self, input: &Input, columns: usize) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
         let mut text = input.text()?;
         std::io::copy(&mut text.by_ref().take(self.layout.data_offset as u64), &mut std::io::sink())?;
-        let boundary =
-            Boundary { newline: self.newline, separator: Some(self.separator.byte()), max_lines: usize::MAX };
+        let boundary = Boundary {
+            newline: self.newline,
+            separator: Some(self.separator.byte()),
+            max_lines: usize::MAX,
+            max_bytes: chunk_bytes(columns),
+        };
         Ok(Chunks::new(text, boundary, self.layout.data_line))
     }
 

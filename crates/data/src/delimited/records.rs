@@ -96,7 +96,8 @@ impl<'a> Records<'a> {
                 self.spare.extend(self.row.cells.iter().filter(|cell| !cell.is_empty()));
                 std::mem::swap(&mut self.spare, &mut self.row.cells);
             }
-            if !(0..self.row.len()).all(|j| self.row.is_blank(j)) {
+            // A table of one column writes a missing value as "", to tell it from a blank line.
+            if !(0..self.row.len()).all(|j| self.row.is_blank(j)) || (self.row.len() == 1 && self.text[start] == b'"') {
                 return Some(&self.row);
             }
         }

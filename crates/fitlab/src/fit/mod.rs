@@ -1,0 +1,189 @@
+//! `fitlab fit`: read, summarize, choose λ, solve, and say what was done.
+
+mod descent;
+mod evaluate;
+mod figures;
+mod flags;
+mod partition;
+mod present;
+mod rows;
+
+use anyhow::Result;
+use assignment::{cli, output};
+use data::{Input, Reader, Selection};
+use fitlab_core::Summary;
+use fitlab_core::preprocessing::{Encoder, Levels};
+use fitlab_core::regression::{Coefficient, CrossValidation, Fit, Predictor, Uncertainty, cross_validate, log_spaced};
+use report::{Detail, Document};
+
+pub use flags::Flags;
+
+use crate::model::{Header, Model};
+use descent::Descent;
+use evaluate::{Evaluation, evaluate};
+use flags::{Lambda, Solver};
+use partition::Partition;
+use rows::{Rows, Training};
+
+/// Everything that a fit found.
+struct Findings<'a> {
+    flags: &'a Flags,
+    rows: Rows,
+    encoder: Encoder,
+    lambda: f64,
+    fit: Fit,
+    uncertainty: Option<Uncertainty>,
+    coefficients: Vec<Coefficient>,
+    validation: Option<CrossValidation>,
+    descent: Option<Descent>,
+    evaluation: Evaluation,
+    notes: Vec<String>,
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    flags.check()?;
+    let mut findings = find(flags)?;
+    findings.notes.extend(findings.warnings());
+    let (sections, json) = (findings.sections()?, findings.json()?);
+    if let Some(folder) = &flags.report {
+        let (title, subtitle) =
+            (format!("Linear regression of {}", findings.rows.selection.target()), findings.rows.reader.name().into());
+        let notes = (!findings.notes.is_empty()).then(|| report::Section::new("Notes").alerts(findings.notes.clone()));
+        let sections = sections.iter().cloned().chain(notes).chain(findings.figures()).collect();
+        let results = ("results.json".into(), format!("{json:#}\n").into_bytes());
+        output::write_report(
+            folder,
+            &Document { title, subtitle, sections, ..Document::default() },
+            true,
+            vec![results],
+        )?;
+    }
+    if let Some(path) = &flags.model {
+        findings.model().save(path)?;
+    }
+    let written = [("the model to", &flags.model), ("the report in", &flags.report)];
+    let written: String = written
+        .iter()
+        .filter_map(|(what, path)| Some(format!("Wrote {what} {}\n", path.as_ref()?.display())))
+        .collect();
+    let printed = if flags.json {
+        cli::print_json(&json)
+    } else {
+        cli::print(&(report::terminal(&sections, Detail::Answers) + &written))
+    };
+    findings.notes.iter().for_each(|note| cli::warn("warning", note));
+    printed
+}
+
+fn find(flags: &Flags) -> Result<Findings<'_>> {
+    let reader = Reader::open(Input::open(&flags.data)?, &flags.read.options())?;
+    let selection = Selection::choose(&reader, &flags.roles.roles())?;
+    selection.check_size(flags.degree).map_err(|error| reader.error(error))?;
+    // Splits need the number of rows, and powers their range, before any row can be summarized.
+    let (rows, summary) = Rows::first_pass(reader, selection, flags.degree == 1 && !Partition::is_wanted(flags))?;
+    let notes = rows.tally.review(&rows.selection).map_err(|error| rows.reader.error(error))?;
+    let partition = Partition::new(rows.tally.rows, flags)?;
+    let encoding = |levels: Levels| {
+        Encoder::with_powers(rows.survey(), levels, flags.degree, flags.basis())
+            .map_err(|error| rows.reader.error(error))
+    };
+    let every_level = encoding(Levels::All)?;
+
+    let is_wide =
+        rows.tally.rows <= every_level.features() && flags.solver == Solver::Exact && !Partition::is_wanted(flags);
+    let (encoder, summary, validation) = if is_wide {
+        (encoding(flags.levels())?, None, None)
+    } else {
+        let mut folds =
+            summary.map_or_else(|| partition.summarize(&rows, &every_level), |summary| Ok(vec![summary]))?;
+        let validation = (folds.len() > 1).then(|| validate(flags, &every_level, &folds)).transpose()?;
+        let train =
+            folds.pop().map(|last| folds.iter().fold(last, Summary::merged)).ok_or(fitlab_core::Error::NoRows)?;
+        let (encoder, columns) = every_level.refit(&train, flags.levels());
+        (encoder, Some(train.select(&columns)), validation)
+    };
+    let lambda = match flags.lambda {
+        Lambda::Fixed(lambda) => lambda,
+        Lambda::Auto => validation.as_ref().map_or(0.0, |validation| validation.lambdas[validation.best()]),
+    };
+
+    let (training, problem) =
+        (Training { rows: &rows, partition: &partition, encoder: &encoder }, flags.problem(lambda)?);
+    let mut fit = match &summary {
+        Some(summary) => problem.fit_summary(summary, &training)?,
+        None => problem.fit(&training.load()?)?,
+    };
+    let descent = summary
+        .filter(|_| flags.solver != Solver::Exact)
+        .map(|summary| descent::descend(flags, lambda, &summary, &fit, &training))
+        .transpose()?;
+    if let Some(descent) = &descent {
+        fit.replace_weights(&descent.weights);
+    }
+    let needs_rows = descent.is_some() || flags.test_fraction.is_some() || flags.report.is_some();
+    let evaluation = needs_rows.then(|| evaluate(&training, &Predictor::of(&fit))).transpose()?.unwrap_or_default();
+    if descent.is_some() {
+        fit.sse = evaluation.train_sse;
+    }
+    let uncertainty = Uncertainty::of(&fit);
+    let coefficients = fit.coefficients(&encoder, uncertainty.as_ref());
+    anyhow::ensure!(
+        coefficients.iter().all(|c| c.estimate.is_finite()),
+        "a coefficient is too large for a 64-bit number; rescale the columns or lower --degree"
+    );
+    Ok(Findings {
+        flags,
+        rows,
+        encoder,
+        lambda,
+        fit,
+        uncertainty,
+        coefficients,
+        validation,
+        descent,
+        evaluation,
+        notes,
+    })
+}
+
+/// Each fold learns its own levels, means and deviations, so nothing leaks from the rows that it is judged on.
+fn validate(flags: &Flags, every_level: &Encoder, folds: &[Summary]) -> Result<CrossValidation> {
+    let lambdas = match flags.lambda {
+        Lambda::Fixed(lambda) => vec![lambda],
+        Lambda::Auto => {
+            // From a penalty that shrinks no column by more than a millionth, to one that leaves a hundredth of any.
+            let all = folds[1..].iter().fold(folds[0].clone(), Summary::merged);
+            let variances = all.variances().into_iter().filter(|&variance| flags.no_standardize && variance > 0.0);
+            let (low, high) = variances
+                .fold(None, |range, v| range.or(Some((v, v))).map(|(low, high): (f64, f64)| (low.min(v), high.max(v))))
+                .unwrap_or((1.0, 1.0));
+            let decade = |variance: f64| (variance * all.rows() as f64).log10().round();
+            log_spaced(decade(low) - 6.0, decade(high) + 2.0, 25)
+        }
+    };
+    let problem = flags.problem(0.0)?;
+    Ok(cross_validate(folds, &lambdas, &|train| {
+        every_level.fit_seen(train, flags.levels(), |seen, _| problem.path(seen, &lambdas))
+    })?)
+}
+
+impl Findings<'_> {
+    fn model(&self) -> Model {
+        let marked = self.rows.selection.features().iter().filter(|column| !column.missing.is_empty());
+        Model {
+            header: Header::default(),
+            target: self.rows.selection.target().into(),
+            objective: self.objective(),
+            training_rows: self.fit.rows,
+            coefficients: self
+                .coefficients
+                .iter()
+                .map(|coefficient| (coefficient.term.clone(), coefficient.estimate))
+                .collect(),
+            missing: marked.map(|column| (column.name.clone(), column.missing.clone())).collect(),
+            columns: self.encoder.clone(),
+            predictor: Predictor::of(&self.fit),
+            uncertainty: self.uncertainty.clone(),
+        }
+    }
+}
