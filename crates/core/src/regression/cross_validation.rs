@@ -57,10 +57,9 @@ type FitPath<'a> = dyn Fn(&Summary) -> Result<Vec<Vector>> + Sync + 'a;
 ///
 /// let x = Array1::linspace(0.0, 1.0, 12);
 /// let samples = Samples::new(x.view().insert_axis(ndarray::Axis(1)), &x * 2.0)?;
-/// let folds = k_fold(12, 3, Some(42))?;
-/// let folds: Result<Vec<_>, _> = folds.iter().map(|rows| Summary::of_rows(&samples, rows)).collect();
+/// let folds = Summary::of_folds(&samples, &k_fold(12, 3, Some(42))?)?;
 /// let lambdas = [10.0, 0.0];
-/// let errors = cross_validate(&folds?, &lambdas, &|train| LeastSquares::ordinary().path(train, &lambdas))?;
+/// let errors = cross_validate(&folds, &lambdas, &|train| LeastSquares::ordinary().path(train, &lambdas))?;
 /// assert_eq!(lambdas[errors.best()], 0.0);
 /// # Ok::<(), fitlab_core::Error>(())
 /// ```

@@ -4,6 +4,7 @@ pub(crate) mod block;
 mod moments;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
+use rayon::prelude::*;
 
 use crate::kernels::extended::Extended;
 use crate::{Error, Result, Samples, Vector};
@@ -48,6 +49,11 @@ impl Summary {
             return Err(Error::NoRows);
         }
         moments::summarize(Rows::listed(samples, rows)).checked()
+    }
+
+    /// Summarizes each list of rows, all at once.
+    pub fn of_folds(samples: &Samples, folds: &[Vec<usize>]) -> Result<Vec<Self>> {
+        folds.par_iter().map(|rows| Self::of_rows(samples, rows)).collect()
     }
 
     fn checked(self) -> Result<Self> {

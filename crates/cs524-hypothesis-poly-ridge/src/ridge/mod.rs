@@ -172,7 +172,7 @@ fn choose_lambda(
         (train.encode(&pipeline.encoder)?, test.encode(&pipeline.encoder)?, &pipeline.settings.lambdas);
     let reported: fn(f64) -> f64 = if job.has(Variant::RmseForMse) { f64::sqrt } else { |mse| mse };
     let validate = || -> Result<CrossValidation> {
-        let folds = folds.iter().map(|rows| Summary::of_rows(&train, rows)).collect::<Result<Vec<_>, _>>()?;
+        let folds = Summary::of_folds(&train, folds)?;
         let mut validation = cross_validate(&folds, lambdas, &|train| pipeline.path(train))?;
         validation.fold_mse.mapv_inplace(reported);
         Ok(validation)
