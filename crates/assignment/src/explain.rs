@@ -9,7 +9,7 @@ pub fn ending(run: &Outcome, unit: &str) -> String {
     let steps = count(run.steps, unit);
     match run.stop {
         Stop::Converged => format!("converged after {steps}"),
-        Stop::MaxIterations => format!("used all {steps} without meeting its stopping test"),
+        Stop::MaxIterations => format!("reached the limit of {steps}"),
         Stop::Diverged => format!("diverged at {unit} {}", run.steps + 1),
         Stop::NoDescentStep => format!("stopped after {steps}, when no step could lower the loss any further"),
     }
@@ -48,7 +48,7 @@ pub fn against(value: f64, reference: f64) -> String {
     match change {
         _ if value == reference || change.abs() < 1e-9 => "equal to".into(),
         _ if !change.is_finite() => if value > reference { "above" } else { "below" }.into(),
-        2.0.. => format!("{} times", digits(value / reference, 3)),
+        9.0.. => format!("{} times", digits(value / reference, 3)),
         _ => format!("{} {}", report::percent(change.abs()), if change > 0.0 { "above" } else { "below" }),
     }
 }

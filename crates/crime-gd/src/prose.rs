@@ -94,11 +94,8 @@ impl Story<'_> {
     }
 
     pub fn predictions(&self, section: Section) -> Section {
-        let pairs = self.found.predictions.iter().zip(self.data.test.y()).zip(1..);
-        let rows = pairs.map(|((&predicted, &actual), row)| [row.to_string(), number(predicted), number(actual)]);
-        section
-            .table(Table::new("The first test rows.", ["Test row", "Predicted", "Actual"]).rows(rows))
-            .alerts(self.caveat())
+        let rows = self.found.predictions.iter().zip(1..).map(|(&predicted, row)| [row.to_string(), number(predicted)]);
+        section.table(Table::new("The first predictions.", ["Test row", "Prediction"]).rows(rows)).alerts(self.caveat())
     }
 
     pub fn comparison(&self, section: Section, best: &Results, fit: &Fit) -> Section {
@@ -176,19 +173,25 @@ impl Story<'_> {
     pub fn curve(&self, section: Section, minimum: f64) -> Section {
         let errors = &self.descent.errors;
         let (start, end) = (errors[0], errors[errors.len() - 1]);
-        let excess: Vec<f64> = errors.iter().map(|error| error - minimum).collect();
+        let drawn: Vec<f64> =
+            errors.iter().copied().chain(self.descent.run.refused.iter().map(|point| point.value)).collect();
+        let excess: Vec<f64> = drawn.iter().map(|error| error - minimum).collect();
         let curve = |y_label: &str, values: &[f64]| {
             Plot::new("iteration", y_label).with([Series::steps("gradient descent", Colour::Blue, 0, values)])
         };
         let panels = [
-            curve("training error E", errors).with([Series::level("minimum E* (closed form)", Colour::Red, minimum)]),
+            curve("training error E", &drawn).scales(Scale::Linear, Scale::Auto).with([Series::level(
+                "minimum E* (closed form)",
+                Colour::Red,
+                minimum,
+            )]),
             curve("E − E*", &excess).scales(Scale::Linear, Scale::Log),
         ];
         let shape = match errors.iter().position(|&error| start - error >= 0.9 * (start - end)) {
-            _ if errors.len() == 1 => "No step was taken, so the curve is a single point.".into(),
-            _ if errors.windows(2).any(|pair| pair[1] > pair[0] * (1.0 + 1e-12)) => {
+            _ if drawn.windows(2).any(|pair| pair[1] > pair[0] * (1.0 + 1e-12)) => {
                 "E turns upward: the steps overshoot in the steepest direction, and that error grows.".into()
             }
+            _ if errors.len() == 1 => "No step was taken, so the curve is a single point.".into(),
             Some(i) if 4 * i < errors.len() => format!(
                 "E falls at every step, as it must for a stable η on a convex quadratic. 90% of the drop takes only {} of {}. The steep \
                  directions of E are settled first; the long tail is the slow progress along the flat ones, which the log scale shows \

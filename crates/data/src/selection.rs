@@ -1,6 +1,6 @@
 //! Which column is the target and which are features, and the complete rows of those.
 
-use fitlab_core::preprocessing::{Column, Encoder, Frame, MAX_TERMS, Survey, Values};
+use fitlab_core::preprocessing::{Column, Encoder, Frame, MAX_TERMS, Seen, Survey, Values};
 use fitlab_core::{Samples, Vector};
 
 use crate::{Kind, Problem, Reader, Result, Table, Tally, Wanted};
@@ -154,7 +154,9 @@ impl Selection {
         if complete.len() < features.rows() {
             features = features.select(&complete);
         }
-        let Some(Column { values: Values::Numbers(y), .. }) = features.remove(self.target()) else {
+        let target = features.remove(self.target());
+        tally.target = target.as_ref().map(Seen::of);
+        let Some(Column { values: Values::Numbers(y), .. }) = target else {
             unreachable!("the target is read as numbers");
         };
         tally.survey = Some(Survey::of(&features));

@@ -17,6 +17,7 @@ pub struct Tally {
     pub dropped_rows: usize,
     /// What the features of the complete rows hold.
     pub survey: Option<Survey>,
+    pub(crate) target: Option<Seen>,
     /// For each column with missing cells, their count and the first few places.
     missing: BTreeMap<String, (usize, Vec<Place>)>,
 }
@@ -48,6 +49,10 @@ impl Tally {
             (Some(survey), Some(more)) => survey.merge(more),
             (survey, more) => *survey = survey.take().or(more),
         }
+        self.target = self.target.take().into_iter().chain(next.target).reduce(|mut seen, more| {
+            seen.merge(more);
+            seen
+        });
         match self.levels().find(|(_, counts)| counts.len() > MAX_LEVELS) {
             Some((name, _)) => Err(fitlab_core::Error::TooManyLevels { column: name.into(), limit: MAX_LEVELS }.into()),
             None => Ok(()),
@@ -69,6 +74,7 @@ impl Tally {
                 .map_or(Problem::Empty, |(name, _)| Problem::NoCompleteRows { column: name.clone() })
                 .into());
         }
+        self.target.iter().try_for_each(|seen| seen.check_size(selection.target()))?;
         let left_out = |(name, kind): &(String, crate::Kind)| {
             format!("Left out column `{name}`, which holds {}.", kind.describe())
         };

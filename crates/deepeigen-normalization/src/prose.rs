@@ -70,9 +70,11 @@ impl Story<'_> {
             ("gradient descent", Colour::Blue, &problem.scaler.raw_weights(&descent.run.end.x)),
             ("optimum", Colour::Red, &self.best.weights()),
         ];
+        let drawn: Vec<f64> =
+            descent.losses.iter().copied().chain(descent.run.refused.iter().map(|point| point.value)).collect();
         let loss = Plot::new("epoch", LOSS).scales(Scale::Linear, Scale::Auto);
         let loss = loss.with([
-            Series::steps("gradient descent", Colour::Blue, 0, &descent.losses),
+            Series::steps("gradient descent", Colour::Blue, 0, &drawn),
             Series::level("optimum", Colour::Red, self.best.sse / 2.0),
         ]);
         Figure::new(
@@ -192,7 +194,7 @@ impl Story<'_> {
         section
             .text("`Standardizer` subtracts each column's mean μ and divides by its standard deviation σ. The column of ones stays as it is.")
             .formula(r"\hat{φ}_j(x) = \frac{φ_j(x) − μ_j}{σ_j}, \quad w_j = \frac{\hat{w}_j}{σ_j}, \quad w_0 = \hat{w}_0 − \sum_{j=1}^3 w_j\,μ_j")
-            .table(Table::new("The training rows' statistics.", ["Statistic"].iter().chain(&TERMS[1..])).row(row("mean μ", scaler.mean.to_vec())).row(row("std σ", scaler.std.to_vec())))
+            .table(Table::new("The training rows' statistics.", ["Statistic"].iter().chain(&TERMS[1..])).row(row("mean μ", scaler.mean.iter().zip(&scaler.std).map(|(&mean, std)| if mean.abs() < 1e-13 * std { 0.0 } else { mean }))).row(row("std σ", scaler.std.to_vec())))
             .table(
                 weights_table(&format!("Normalized features at η = {}.", number(descent.rate)))
                     .row(weights_row("descent, normalized units", w, mse))
@@ -203,7 +205,7 @@ impl Story<'_> {
             .figure(self.figure("normalized", problem, descent))
             .table(Table::new("What normalization changes.", ["Features", "Condition number", "Stability limit"]).row(conditioning("raw", self.raw)).row(conditioning("normalized", problem)))
             .text(format!(
-                "{} Normalization leaves the best cubic unchanged, and changes only the shape of the loss. It {effect} the condition number, from {} to {}{}.",
+                "{} Normalization leaves the best cubic unchanged, and changes only the shape of the loss. It {effect} the condition number (from {} to {}){}.",
                 self.outcome(problem, descent), digits(before, 3), digits(after, 3), needed.unwrap_or_default()
             ))
             .text("A new point is normalized with the μ and σ of the training rows, never with its own: the weights mean something only in those units.")

@@ -113,7 +113,7 @@ pub fn solve(settings: &Settings, data: &Data, job: &mut Job<Variant>) -> Result
     let (raw_rate, normalized_rate) = (raw.rate(settings.raw_rate), normalized.rate(settings.normalized_rate));
     let fit = |problem: &Problem, rate: f64, job: &Job<Variant>| -> Result<_> {
         let descent = problem.descend(loss.with_bias(has_bias), rate, &Stopping::after(settings.epochs))?;
-        let Outcome { stop, steps, end } = &descent.run;
+        let Outcome { stop, steps, end, .. } = &descent.run;
         let answer = json!({
             "learning_rate": rate, "stability_limit": problem.spectrum.stability_limit(), "weights": as_listed(&end.x, job),
             "mse": problem.rows.mse(&end.x), "epochs": steps, "stop": stop, "condition_number": problem.spectrum.condition_number(),

@@ -38,6 +38,7 @@ pub struct Curves {
 
 pub struct Training {
     pub run: Outcome,
+    /// These go on to the epoch that revealed divergence.
     pub curves: Curves,
 }
 
@@ -198,6 +199,7 @@ impl<'a> Lab<'a> {
         self.record(&mut curves, &w0);
         let run =
             optimizer(w0, &Stopping::after(self.settings.epochs), &mut |step| self.record(&mut curves, &step.to.x));
+        run.refused.iter().for_each(|point| self.record(&mut curves, &point.x));
         Training { run, curves }
     }
 }

@@ -30,6 +30,9 @@ pub fn digits(value: f64, significant: usize) -> String {
 
 /// A share in percent, to two digits or the whole percent.
 pub fn percent(share: f64) -> String {
+    if share != 0.0 && share.abs() < 1e-4 {
+        return "less than 0.01%".into();
+    }
     format!("{}%", digits(100.0 * share, if share.abs() >= 0.995 { 3 } else { 2 }))
 }
 

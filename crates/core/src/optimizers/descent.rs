@@ -39,6 +39,14 @@ pub struct Outcome {
     pub steps: usize,
     /// The last point, which is finite even if the run diverged.
     pub end: Point,
+    /// Where the step that revealed divergence would have led.
+    pub refused: Option<Point>,
+}
+
+impl Outcome {
+    fn new(stop: Stop, steps: usize, end: Point) -> Self {
+        Self { stop, steps, end, refused: None }
+    }
 }
 
 /// Minimizes `f` by gradient descent: xᵢ = xᵢ₋₁ − αᵢ∇f(xᵢ₋₁), with αᵢ chosen by `rule`.
@@ -86,20 +94,20 @@ pub(super) fn iterate(
     let start = here.value;
     for i in 1..=until.max_iterations {
         if here.gradient.iter().all(|&slope| slope == 0.0) {
-            return Outcome { stop: Stop::Converged, steps: i - 1, end: here };
+            return Outcome::new(Stop::Converged, i - 1, here);
         }
         let Some((alpha, next)) = advance(&here) else {
-            return Outcome { stop: Stop::NoDescentStep, steps: i - 1, end: here };
+            return Outcome::new(Stop::NoDescentStep, i - 1, here);
         };
         if until.has_diverged(start, &next) {
-            return Outcome { stop: Stop::Diverged, steps: i - 1, end: here };
+            return Outcome { refused: Some(next), ..Outcome::new(Stop::Diverged, i - 1, here) };
         }
         let step = Step { i, alpha, from: &here, to: &next };
         observe(&step);
         if let Some(stop) = until.after_step(&step) {
-            return Outcome { stop, steps: i, end: next };
+            return Outcome::new(stop, i, next);
         }
         here = next;
     }
-    Outcome { stop: Stop::MaxIterations, steps: until.max_iterations, end: here }
+    Outcome::new(Stop::MaxIterations, until.max_iterations, here)
 }

@@ -88,10 +88,7 @@ impl Encoder {
     pub fn with_powers(survey: &Survey, mut kept: Levels, degree: usize, basis: Basis) -> Result<Self> {
         let encoding = |(name, seen): &(String, Seen)| match seen {
             &Seen::Range(low, high) => {
-                let size = low.abs().max(high.abs());
-                if low <= high && size != 0.0 && !(1e-140..=1e140).contains(&size) {
-                    return Err(Error::ColumnOutOfRange { column: name.clone(), size });
-                }
+                seen.check_size(name)?;
                 Ok(Encoding::Numeric { name: name.clone(), polynomial: Polynomial::new(degree, basis, low, high)? })
             }
             Seen::Levels(counts) if counts.len() > MAX_LEVELS => {

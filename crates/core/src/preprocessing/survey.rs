@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Column, Frame, Values};
+use crate::{Error, Result};
 
 /// What one column holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +12,47 @@ pub enum Seen {
     Range(f64, f64),
     /// Each word, and the number of its rows.
     Levels(BTreeMap<String, usize>),
+}
+
+impl Seen {
+    /// Surveys the cells of `column` that are not missing.
+    pub fn of(column: &Column) -> Self {
+        match &column.values {
+            Values::Numbers(values) => {
+                let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+                for &value in values {
+                    (low, high) = (if value < low { value } else { low }, if value > high { value } else { high });
+                }
+                Self::Range(low, high)
+            }
+            Values::Words { levels, codes } => {
+                let mut counts = vec![0; levels.len()];
+                codes.iter().flatten().for_each(|&code| counts[code as usize] += 1);
+                Self::Levels(levels.iter().cloned().zip(counts).filter(|&(_, count)| count > 0).collect())
+            }
+        }
+    }
+
+    /// Adds what more rows of the same column hold.
+    pub fn merge(&mut self, more: Self) {
+        match (self, more) {
+            (Self::Range(low, high), Self::Range(from, to)) => (*low, *high) = (low.min(from), high.max(to)),
+            (Self::Levels(counts), Self::Levels(more)) => {
+                more.into_iter().for_each(|(level, count)| *counts.entry(level).or_default() += count)
+            }
+            _ => panic!("surveys of the same column"),
+        }
+    }
+
+    /// Refuses numbers whose squares would overflow or vanish.
+    pub fn check_size(&self, name: &str) -> Result<()> {
+        let size = if let Self::Range(low, high) = *self { high.max(-low).max(0.0) } else { 0.0 };
+        if size == 0.0 || (1e-140..=1e140).contains(&size) {
+            Ok(())
+        } else {
+            Err(Error::ColumnOutOfRange { column: name.into(), size })
+        }
+    }
 }
 
 /// What each column holds. Like a summary, it can be built batch by batch.
@@ -23,36 +65,13 @@ pub struct Survey {
 impl Survey {
     /// Surveys the cells of `frame` that are not missing.
     pub fn of(frame: &Frame) -> Self {
-        Self { columns: frame.columns().iter().map(|column| (column.name.clone(), survey(column))).collect() }
+        Self { columns: frame.columns().iter().map(|column| (column.name.clone(), Seen::of(column))).collect() }
     }
 
     /// Adds the survey of more rows of the same columns.
     pub fn merge(&mut self, other: Self) {
         for ((_, seen), (_, more)) in self.columns.iter_mut().zip(other.columns) {
-            match (seen, more) {
-                (Seen::Range(low, high), Seen::Range(from, to)) => (*low, *high) = (low.min(from), high.max(to)),
-                (Seen::Levels(counts), Seen::Levels(more)) => {
-                    more.into_iter().for_each(|(level, count)| *counts.entry(level).or_default() += count);
-                }
-                _ => panic!("surveys of the same columns"),
-            }
-        }
-    }
-}
-
-fn survey(column: &Column) -> Seen {
-    match &column.values {
-        Values::Numbers(values) => {
-            let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-            for &value in values {
-                (low, high) = (if value < low { value } else { low }, if value > high { value } else { high });
-            }
-            Seen::Range(low, high)
-        }
-        Values::Words { levels, codes } => {
-            let mut counts = vec![0; levels.len()];
-            codes.iter().flatten().for_each(|&code| counts[code as usize] += 1);
-            Seen::Levels(levels.iter().cloned().zip(counts).filter(|&(_, count)| count > 0).collect())
+            seen.merge(more);
         }
     }
 }

@@ -19,14 +19,11 @@ enum Quality {
 impl Quality {
     /// No model can beat the noise on fresh points, so the noise is the yardstick.
     fn of(polynomial: &Polynomial, noise_std: f64) -> Self {
-        let near_the_noise = 1.5 * noise_std.max(0.01);
-        match (
-            polynomial.train_rmse > near_the_noise,
-            polynomial.fresh_rmse > near_the_noise.max(1.5 * polynomial.train_rmse),
-        ) {
-            (true, _) => Self::Underfits,
-            (false, true) => Self::Overfits,
-            (false, false) => Self::Fits,
+        let noise = noise_std.max(0.01);
+        match () {
+            () if polynomial.fresh_rmse > 2.0 * polynomial.train_rmse.max(noise) => Self::Overfits,
+            () if polynomial.train_rmse > 1.5 * noise => Self::Underfits,
+            () => Self::Fits,
         }
     }
 
@@ -129,8 +126,8 @@ pub fn degrees(section: Section, experiment: &Experiment, noise_std: f64) -> Sec
         .formula(r"p(x) = \sum_{k=0}^M w_k\,x^k, \quad w^*\,\text{ minimizes }\,\sum_i (p(x_i) − y_i)^2")
         .text(format!(
             "Powers of x are nearly collinear, so we fit and predict in the Chebyshev basis, and convert to the weights of the powers only for the table. \
-             The {FRESH_POINTS} fresh points are new draws from the formula of 2.1, uniform in x. We say that a polynomial underfits if its RMSE on the \
-             samples is above 1.5σ, and that it overfits if only its RMSE on fresh points is, being also 1.5 times that on the samples."
+             The {FRESH_POINTS} fresh points are new draws from the formula of 2.1, uniform in x. We say that a polynomial overfits if its RMSE on those is over twice \
+             both σ and its RMSE on the samples, and otherwise that it underfits if the latter is above 1.5σ."
         ));
     results(section, experiment, "polynomials", noise_std)
         .text(format!(
@@ -184,7 +181,7 @@ pub fn more_samples(section: Section, experiments: &[Experiment], noise_std: f64
     };
     let overfit = experiments.iter().any(|e| degrees_that(Quality::Overfits, &e.sweep, noise_std).is_some());
     let moral = if overfit {
-        " A polynomial overfits when it has about as many weights as there are samples: it then passes through the samples and swings freely between them."
+        " A polynomial overfits when its weights are many for the number of samples: it then bends towards the samples, and swings freely between them."
     } else {
         ""
     };

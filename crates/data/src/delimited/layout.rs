@@ -94,13 +94,13 @@ impl Grid {
             && !last.is_some_and(|row| self.filled(row).any(joins_numbers))
     }
 
-    /// Splitting at all comes first, then how many rows agree, then how many cells are numbers.
+    /// Splitting at all comes first, then how few rows disagree, then how many cells are numbers.
     /// A single column beats splits that only its words or decimal commas allow.
-    fn score(&self) -> (bool, usize, usize) {
-        let rows = self.table_rows().count();
+    fn score(&self) -> (bool, Reverse<usize>, usize) {
+        let misfits = self.rows.len() - self.table_rows().count();
         let is_headed = self.rows.first().is_some_and(|row| row.fits(self.width));
         let splits = self.width > 1 && (is_headed || self.numeric_share() > 0);
-        (splits, rows, self.numeric_share())
+        (splits, Reverse(misfits), self.numeric_share())
     }
 
     fn layout(&self, options: &Options) -> Result<Layout> {

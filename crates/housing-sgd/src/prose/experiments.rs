@@ -17,6 +17,10 @@ fn both(curves: &Curves, x_label: &str, from: usize) -> Plot {
         .with(series.map(|(label, colour, values)| Series::steps(label, colour, from, &values[from..])))
 }
 
+fn last_quarter(curve: &[f64]) -> &[f64] {
+    &curve[curve.len() * 3 / 4..]
+}
+
 pub fn first_epoch(section: Section, curves: &Curves) -> Section {
     let (updates, start) = (curves.train.len() - 1, curves.train[0]);
     let (end, rises) = (curves.train[updates], curves.train.windows(2).filter(|pair| pair[1] > pair[0]).count());
@@ -70,7 +74,7 @@ pub fn epochs(section: Section, lab: &Lab, training: &Training, best: &Vector, l
             against(train, optimum[0])
         ),
     };
-    let tail = &curves.validation[curves.validation.len() * 3 / 4..];
+    let tail = last_quarter(&curves.validation);
     let overfitting = match upturn(&curves.validation)
         .filter(|&best| tail.iter().all(|&loss| loss > 1.01 * curves.validation[best]))
     {
@@ -95,10 +99,14 @@ pub fn epochs(section: Section, lab: &Lab, training: &Training, best: &Vector, l
             "Both losses after each epoch: the whole run (left), and without its first tenth (right).",
             panels,
         ))
-        .text(format!(
-            "{pace} The validation loss ends {} the training loss{luck}. {overfitting}",
-            against(validation, train)
-        ))
+        .text(if training.run.stop == Stop::Diverged {
+            format!("{pace} It then rises above its starting value.")
+        } else {
+            format!(
+                "{pace} The validation loss ends {} the training loss{luck}. {overfitting}",
+                against(validation, train)
+            )
+        })
         .table(Table::new("The final weights.", ["Column", "SGD", "Least squares"]).rows(weights))
 }
 
@@ -110,27 +118,33 @@ fn compared(section: Section, name: &str, subject: &str, trials: &[Trial]) -> Se
             count(trial.training.run.steps, "epoch")
         };
         let [train, validation] = trial.losses.map(|loss| if trial.has_diverged() { "–".into() } else { number(loss) });
-        [trial.label.clone(), end, train, validation]
+        [trial.label.clone(), end, number(trial.training.curves.train[0]), train, validation]
     };
     let panel = |y_label: &str, curve: fn(&Curves) -> &[f64]| {
         let series = |(i, trial): (usize, &Trial)| {
             let label = trial.label.clone() + if trial.has_diverged() { " (diverged)" } else { "" };
-            Series::steps(label, Colour::nth(i), 0, curve(&trial.training.curves))
+            Series::steps(label, Colour::nth(i), 0, curve(&trial.training.curves)).may_leave_frame(trial.has_diverged())
         };
         Plot::new("epoch", y_label).scales(Scale::Linear, Scale::Auto).with(trials.iter().enumerate().map(series))
     };
     let panels = [panel("loss_train", |curves| &curves.train), panel("loss_val", |curves| &curves.validation)];
     section
         .table(
-            Table::new(format!("The final losses for {subject}."), ["Run", "End", "loss_train", "loss_val"])
-                .rows(trials.iter().map(row)),
+            Table::new(
+                format!("The losses for {subject}, at the start and the end."),
+                ["Run", "End", "First loss_train", "Last loss_train", "Last loss_val"],
+            )
+            .rows(trials.iter().map(row)),
         )
         .figure(Figure::new(name, format!("The losses for {subject}."), panels))
 }
 
 fn rates_finding(trials: &Trials, optimum: f64, limit: f64) -> String {
     let falls_to_the_end = |trial: &Trial| trial.training.curves.train.windows(2).all(|pair| pair[1] < pair[0]);
-    let is_off = |trial: &Trial| !trial.has_diverged() && trial.losses[0] > 1.05 * optimum;
+    let is_off = |trial: &Trial| {
+        let late = last_quarter(&trial.training.curves.train);
+        !trial.has_diverged() && late.iter().sum::<f64>() > 1.05 * optimum * late.len() as f64
+    };
     let sentence = |test: &dyn Fn(&Trial) -> bool, finding: &str| {
         let labels = listed(trials.rates.iter().filter(|trial| test(trial)).map(|trial| &trial.label));
         if labels.is_empty() { labels } else { format!("With {labels}, {finding} ") }
@@ -138,12 +152,12 @@ fn rates_finding(trials: &Trials, optimum: f64, limit: f64) -> String {
     [
         sentence(
             &|t| is_off(t) && falls_to_the_end(t),
-            "the loss falls in every epoch but is still over 5% above the optimum at the end: too slow.",
+            "the loss falls in every epoch but averages over 5% above the optimum in the last quarter of the run: too slow.",
         ),
-        sentence(&|t| !is_off(t) && !t.has_diverged(), "the run ends within 5% of the optimum."),
+        sentence(&|t| !is_off(t) && !t.has_diverged(), "the last quarter of the run averages within 5% of the optimum."),
         sentence(
             &|t| is_off(t) && !falls_to_the_end(t),
-            "the loss jumps about and ends over 5% above the optimum: the noise of single samples grows with η.",
+            "the loss jumps about, on average over 5% above the optimum: the noise of single samples grows with η.",
         ),
         sentence(
             &Trial::has_diverged,
@@ -163,7 +177,7 @@ fn spread_of_starts(trials: &Trials) -> Option<f64> {
 pub fn tuning(section: Section, trials: &Trials, optimum: f64, limit: f64) -> Section {
     let starts = match spread_of_starts(trials) {
         Some(spread) if spread < 0.01 => format!(
-            "The final training losses differ by {}. The loss is convex, so the start is forgotten.",
+            "The final training losses differ by {}. The loss is convex, so the start is forgotten, and the curves come to lie on one another.",
             percent(spread)
         ),
         Some(spread) => format!(

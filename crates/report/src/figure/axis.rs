@@ -3,7 +3,7 @@
 //! Plotters hangs or panics on infinite, huge and nearly empty ranges, so it only ever sees positions.
 
 use super::Scale;
-use crate::numbers::{digits, with_minus_signs};
+use crate::numbers::{digits, superscript, with_minus_signs};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
@@ -78,7 +78,14 @@ impl Axis {
             .unwrap_or(200);
         let decades = (first..=last).filter(|power| power % stride as i32 == 0).map(|power| 10f64.powf(power.into()));
         let between = (first..=last).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powf(power.into())));
-        let (decades, between) = (placed((decades.collect(), 1)), placed((between.collect(), 1)));
+        let (mut decades, between) = (placed((decades.collect(), 1)), placed((between.collect(), 1)));
+        // One notation along the axis: 10², 10⁴, 10⁶ and not 100, 10000, 10⁶.
+        if self.low < -3.0 || self.high > 4.0 {
+            for (position, label) in &mut decades {
+                let power = (self.low + *position * self.span()).round() as i32;
+                *label = format!("10{}", superscript(&power.to_string()).unwrap_or_default());
+            }
+        }
         match (decades.len(), between.len()) {
             (3.., _) => decades,
             (2, many) if many > most + 1 => decades,

@@ -89,7 +89,7 @@ impl Plot {
     }
 }
 
-/// Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+/// Okabe and Ito's palette with Paul Tol's red, which stays distinct under the common kinds of colour blindness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Colour {
     Blue,
@@ -109,7 +109,7 @@ impl Colour {
     }
 
     fn rgb(self) -> plotters::style::RGBColor {
-        let hex: u32 = [0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7, 0x56b4e9, 0x222222, 0x9a9a9a][self as usize];
+        let hex: u32 = [0x0072b2, 0xe69f00, 0x009e73, 0xcc3311, 0xcc79a7, 0x56b4e9, 0x222222, 0x9a9a9a][self as usize];
         let [_, red, green, blue] = hex.to_be_bytes();
         plotters::style::RGBColor(red, green, blue)
     }

@@ -14,6 +14,8 @@
   set par(justify: true)
   show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"), size: 8.3pt)
   show raw.where(block: true): it => block(fill: luma(245), inset: 7pt, width: 100%, { set par(justify: false); it })
+  show regex("(2/)?λm(ax|in)"): it => box(it.text.slice(0, -3) + sub(it.text.slice(-3)))
+  show regex("\\|[^|]{1,20}\\|"): box
   show heading: set block(above: 1.5em, below: 0.8em)
   show heading.where(level: 1): set text(size: 13.5pt, fill: accent)
   show heading.where(level: 2): set text(size: 11.5pt)

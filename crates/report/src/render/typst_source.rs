@@ -22,9 +22,11 @@ pub(super) fn source(document: &Document) -> String {
     for section in &document.sections {
         let level = 1 + usize::from(section.is_nested);
         parts.push(format!("#heading(level: {level}, {})", literal(&section.title)));
-        parts.extend(section.blocks.iter().map(|block| match block {
+        let leads_to_formula = |i: usize| matches!(section.blocks.get(i + 1), Some(Block::Formula(_)));
+        parts.extend(section.blocks.iter().enumerate().map(|(i, block)| match block {
             Block::Heading(text) => format!("#heading(level: {}, {})", level + 1, literal(text)),
             Block::Task(text) => format!("#task[{}]", prose(text)),
+            Block::Text(text) if leads_to_formula(i) => format!("#block(sticky: true, par[{}])", prose(text)),
             Block::Text(text) | Block::Alert(text) => prose(text),
             Block::Formula(latex) => format!("$ {} $", translate(latex, Notation::Typst)),
             Block::Code(text) => format!("#raw(block: true, {})", lines(text)),

@@ -200,7 +200,7 @@ fn compared(study: &Study, optimum: &Optimum) -> String {
 
 pub fn comparison(section: Section, studies: &[Study]) -> Section {
     let section = section.text(
-        "All runs head for the same weights: the least-squares fit of minimum norm, bias included, whose test RMSE is the dashed line. \
+        "All stable runs head for the same weights: the least-squares fit of minimum norm, bias included, whose test RMSE is the dashed line. \
          They differ in how fast they get there.",
     );
     studies.iter().filter_map(|study| Some((study, study.optimum.as_ref()?))).fold(

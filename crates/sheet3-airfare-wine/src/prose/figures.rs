@@ -14,9 +14,9 @@ fn curves(study: &Study, runs: &[Run], values: fn(&Run) -> &[f64]) -> Vec<Series
 /// `values` from position `from` on. They belong to iterations 1, 2, …
 fn curve(study: &Study, run: &Run, from: usize, values: &[f64]) -> Series {
     let colour = match study.fixed.iter().position(|other| std::ptr::eq(other, run)) {
-        Some(i) => [Colour::Sky, Colour::Blue, Colour::Green, Colour::Purple, Colour::Grey][i % 5],
+        Some(i) => [Colour::Sky, Colour::Blue, Colour::Green, Colour::Orange, Colour::Grey][i % 5],
         None if std::ptr::eq(&study.adaptive[0], run) => Colour::Red,
-        None => Colour::Orange,
+        None => Colour::Purple,
     };
     let has_diverged = run.outcome.stop == Stop::Diverged;
     let label = run.label.clone() + if has_diverged { " (diverged)" } else { "" };
@@ -56,7 +56,7 @@ pub fn adaptive(study: &Study, epsilon: f64) -> Figure {
         let limit = study
             .spectrum
             .map(|spectrum| Series::level("stability limit of a fixed step", Colour::Grey, spectrum.stability_limit()));
-        let shown = &run.steps[..run.steps.len().min(200)];
+        let shown = &run.steps[..run.steps.len().min(60)];
         Plot::new(ITERATION, "step length α")
             .scales(Scale::Linear, Scale::Log)
             .with([curve(study, run, 0, shown)])
@@ -66,7 +66,7 @@ pub fn adaptive(study: &Study, epsilon: f64) -> Figure {
     figure(
         study,
         "adaptive",
-        "The change in the loss, the test RMSE, and up to 200 of the first step lengths, for both rules",
+        "The change in the loss, the test RMSE, and up to 60 of the first step lengths, for both rules",
         panels,
     )
 }

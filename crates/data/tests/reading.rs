@@ -1,0 +1,145 @@
+//! Files as people save them give the clean file's rows, or an error that names the place.
+
+use data::*;
+use fitlab_core::preprocessing::Column;
+use testkit::assignments::assert_says;
+use testkit::{Random, case, fuzz_rounds};
+
+fn read_with(bytes: &[u8], options: &Options) -> Result<Dataset> {
+    let reader = Reader::open(Input::spool("file", bytes)?, options)?;
+    Selection::choose(&reader, &Roles::default())?.load(&reader)
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Dataset> {
+    read_with(bytes.as_ref(), &Options::default())
+}
+
+#[track_caller]
+fn refused(bytes: impl AsRef<[u8]>, words: &[&str]) {
+    assert_says(&read(bytes).unwrap_err().to_string(), words, &[]);
+}
+
+/// A table, and one of the many ways to save it.
+fn random_file(random: &mut Random) -> (Vec<Column>, Vec<f64>, Vec<u8>) {
+    let (rows, separator, has_header) =
+        (12 + random.below(20), random.pick(&[",", ";", "\t", "|", "  "]), random.below(4) > 0);
+    let (comma, quoted, padding) = (random.below(3) == 0, random.below(3) == 0, random.pick(&["", "", " "]));
+    let mut numbers = || (0..rows).map(|_| (random.signed() * 1e4).round() / 100.0).collect::<Vec<f64>>();
+    let (x, y) = (numbers(), numbers());
+    let levels = ["oak", "élm", if quoted { "a, \"b\";\nc" } else { "ash" }];
+    let words: Vec<&str> = (0..rows).map(|i| levels[i % 3]).collect();
+    let cell = |text: String| match quoted || text.contains(separator) {
+        true => format!("\"{}\"", text.replace('"', "\"\"")),
+        false => format!("{padding}{text}{padding}"),
+    };
+    let number = |value: f64| cell(if comma { value.to_string().replace('.', ",") } else { value.to_string() });
+    let (newline, trailing) = (random.pick(&["\n", "\r\n"]), random.pick(&["", "", separator]));
+    let mut lines: Vec<String> =
+        (0..rows).map(|i| [number(x[i]), cell(words[i].into()), number(y[i])].join(separator) + trailing).collect();
+    lines.insert(1 + random.below(rows), random.pick(&["", "  ", &separator.repeat(2)]).into());
+    let names = if has_header { ["size", "wood", "y"] } else { ["column_1", "column_2", "column_3"] };
+    if has_header {
+        lines.insert(0, names.map(|name| cell(name.into())).join(separator));
+        lines.splice(
+            0..0,
+            random.pick(&[&[][..], &["Timber prices"], &["# exported", ""]]).iter().map(|line| line.to_string()),
+        );
+    }
+    let text = lines.join(newline) + random.pick(&["", newline]);
+    let bytes = match random.below(4) {
+        0 => format!("\u{feff}{text}").into_bytes(),
+        1 => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ => text.into_bytes(),
+    };
+    (vec![Column::numbers(names[0], x), Column::words(names[1], words.into_iter().map(Some))], y, bytes)
+}
+
+#[test]
+fn every_way_of_saving_a_table_reads_the_same() {
+    for seed in 0..fuzz_rounds(600) {
+        let (columns, y, bytes) = random_file(&mut Random(seed));
+        let shown = String::from_utf8_lossy(&bytes);
+        let rows = read(&bytes).unwrap_or_else(|error| panic!("{error}\n{shown}")).rows;
+        assert_eq!((rows.features.columns(), rows.y.to_vec()), (&columns[..], y), "{shown}");
+    }
+}
+
+#[test]
+fn damaged_files_give_finite_rows_or_an_error() {
+    let libsvm = std::fs::read(case("libsvm-qid-comments/train.svm")).unwrap();
+    for seed in 0..fuzz_rounds(3000) {
+        let mut random = Random(seed);
+        let whole = if seed % 3 == 0 { libsvm.clone() } else { random_file(&mut random).2 };
+        match read(random.mutate(&whole)) {
+            Ok(Dataset { rows, .. }) => {
+                let numbers = rows.features.columns().iter().filter_map(Column::as_numbers).flatten();
+                assert!(rows.rows() > 0 && numbers.chain(&rows.y).all(|value| value.is_finite()), "seed {seed}");
+            }
+            Err(error) => assert_eq!(error.file, "file", "seed {seed}"),
+        }
+    }
+}
+
+#[test]
+fn errors_name_the_line_and_the_column() {
+    refused("x,y\r\n\r\n1,2\r\n2,3\r\n\r\n3kg,4\r\n", &["line 6", "column `x`", "3kg"]);
+    refused("x,y\r1,2\r2,3\r3,inf\r", &["line 4", "column `y`", "not a finite"]);
+    refused("w,y\n\"a\nb\",1\na,2\na,3\na,4,5\n", &["line 6", "expected 2 fields, found 3"]);
+    refused("x,y\n1,2\n2,3\n\"3,4\n4,5\n", &["line 4", "never closed"]);
+    refused("x;y\n1,234;2\n2,345;3\n3,456;5\n", &["line 2", "decimal mark or a thousands separator"]);
+    refused("1.5kg,2\n2,3\n3,5\n4,4\n", &["line 1", "header or a row with a typo"]);
+    refused("x,x,y\n1,2,3\n4,5,6\n", &["line 1", "two columns"]);
+    refused("w,y\na,1\nb,2\na,3\nb,4\nTotal,10\n", &["line 6", "sum up"]);
+    refused("w,y\noak,1\nOak,2\nelm,3\nelm,4\noak,5\n", &["column `w`", "letter case"]);
+    refused("x,y\n$1,2\n$2,3\n$3,4\n$4,5\n", &["line 2", "$1"]);
+    refused(b"w,y\nelm,1\nelm,2\nelm,2\n\xe9lm,3\n", &["line 5", "UTF-8"]);
+    refused("x,y\n", &["no rows"]);
+    refused(b"PK\x03\x04\0\0", &["CSV"]);
+}
+
+#[test]
+fn thousands_separators_are_read_where_the_file_leaves_no_doubt() {
+    let first = |dataset: Result<Dataset>| dataset.unwrap().rows.features.columns()[0].as_numbers().unwrap().to_vec();
+    assert_eq!(first(read("x;y\n1.234,5;2\n2.345;3\n−7;5\n")), [1234.5, 2345.0, -7.0]);
+    assert_eq!(first(read("x,y\n\"1,234\",2.5\n12,3\n")), [1234.0, 12.0]);
+    assert_eq!(
+        first(read_with(b"x;y\n1,234;2\n2,345;3\n", &Options { decimal: Some(Decimal::Comma), ..Options::default() })),
+        [1.234, 2.345]
+    );
+}
+
+#[test]
+fn ids_dates_and_row_numbers_are_left_out_and_named() {
+    let row = |i: usize| format!("{i},C-{i:03},2024-01-0{},{} March 2024,{},{}\n", 1 + i % 2, 1 + i % 3, i * i, i % 5);
+    let dataset = read(",id,day,spelt,x,y\n".to_owned() + &(0..12).map(row).collect::<String>()).unwrap();
+    let left_out: Vec<(&str, Kind)> =
+        dataset.selection.left_out.iter().map(|(name, kind)| (name.as_str(), *kind)).collect();
+    assert_eq!(left_out, [("column_1", Kind::Ids), ("id", Kind::Ids), ("day", Kind::Dates), ("spelt", Kind::Dates)]);
+    assert_eq!((dataset.rows.features.columns().len(), dataset.notes.len()), (1, 4));
+}
+
+#[test]
+fn rows_and_lines_survive_the_cuts_between_batches() {
+    let rows = 400_000;
+    let text = "w,x,y\n".to_owned()
+        + &(0..rows).map(|i| format!("\"a\n\"\"{}\",say \"{},{i}\n", i % 3, ["ab", "cd"][i % 2])).collect::<String>();
+    let dataset = read(&text).unwrap();
+    assert!(dataset.rows.y.iter().copied().eq((0..rows).map(|i| i as f64)));
+    assert_eq!(dataset.rows.features.columns()[0].as_words().last().unwrap(), Some("a\n\"0"));
+    refused(text + "a,b,oops\n", &[&format!("line {}", 2 * rows + 2), "oops"]);
+}
+
+#[test]
+fn libsvm_allows_comments_qid_and_any_order_but_no_repeats() {
+    let file = |name: &str| std::fs::read(case("libsvm-qid-comments").join(name)).unwrap();
+    let rows = read(file("train.svm")).unwrap().rows;
+    assert_eq!(
+        rows.features.columns(),
+        [Column::numbers("x1", vec![2.0, 0.0, 0.0, 0.5, 3.0]), Column::numbers("x2", vec![1.0, 0.0, 3.0, 0.0, 2.0])]
+    );
+    assert_eq!(rows.y.to_vec(), [8.0, 5.0, 2.0, 6.0, 9.0]);
+    assert_eq!(read(file("unsorted.svm")).unwrap().rows.features.columns()[0], Column::numbers("x1", vec![2.0, 3.0]));
+    refused(file("duplicate.svm"), &["line 2", "index 1 appears twice"]);
+    refused("1 4000000000:1", &["line 1", "4000000000", "limit"]);
+    refused("1 1:2 2:3\n2 1:4 2:", &["line 2", "index:value"]);
+}

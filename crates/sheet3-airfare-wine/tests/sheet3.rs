@@ -1,0 +1,120 @@
+use fitlab_core::preprocessing::train_test_split;
+use serde_json::{Value, json};
+use testkit::assignments::*;
+use testkit::{Sandbox, assert_agrees, naive};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_sheet3-airfare-wine");
+const ALPHAS: [f64; 3] = [1e-6, 1e-5, 3e-5];
+
+fn sandbox() -> Option<Sandbox> {
+    Sandbox::with_data(BINARY, &["airfare", "wine"])
+}
+
+#[test]
+fn behaves_like_every_assignment() {
+    behaves_like_an_assignment(BINARY, "2.b");
+    Sandbox::new(BINARY).refuses("--alphas 1e-5,-1", &["--alphas", "positive"]);
+}
+
+#[test]
+fn gives_the_reference_answers() {
+    let Some(sandbox) = sandbox() else { return };
+    gives_reference_answers(&sandbox, include_str!("reference/answers.json"));
+}
+
+#[test]
+fn a_users_file_replaces_all_three_sets() {
+    let sandbox = Sandbox::new(BINARY);
+    let row = |i: usize| {
+        format!("{};{};{}\n", if i == 3 { "NA".into() } else { i.to_string() }, ["a", "b", "c"][i % 3], 2 * i + i % 3)
+    };
+    sandbox.write("mine.csv", "x;w;y\n".to_owned() + &(0..31).map(row).collect::<String>());
+    let answers = &sandbox.json("--data mine.csv")["answers"];
+    assert_agrees(
+        &answers["1"],
+        &json!({"mine": {"train_rows": 24, "test_rows": 6, "features": 4, "dropped_rows": 1}}),
+        0.0,
+    );
+    assert!(answers["2.c"]["mine"]["least_squares_test_rmse"].as_f64().unwrap() < 1e-12);
+}
+
+#[test]
+fn the_findings_follow_the_run() {
+    let Some(sandbox) = sandbox() else { return };
+    assert_says(
+        &report(&sandbox, ""),
+        &["361 of 1000", "rank deficient", "turns upward", "overfitting", "converged after 161", "as regularization"],
+        &["no solution"],
+    );
+    assert_says(&report(&sandbox, "2.a 2.c --imax 10"), &["still falling"], &["turns upward", "converged"]);
+    assert_says(&report(&sandbox, "2 --alphas 1e-5,1"), &["α = 1 is above the stability limit", "α = 1 diverged"], &[]);
+    assert_says(&report(&sandbox, "1 --no-standardize"), &["left raw"], &["is standardized"]);
+}
+
+/// The answers to 1 and 2.a of a student with this habit, after 100 iterations.
+fn student(sandbox: &Sandbox, seed: u32, habit: &str) -> Value {
+    let mut answers = json!({});
+    for (name, file, header, numeric) in [
+        ("airfare", "airfare/airq402.dat", 0, 6),
+        ("wine-red", "wine/winequality-red.csv", 1, 11),
+        ("wine-white", "wine/winequality-white.csv", 1, 11),
+    ] {
+        let table = naive::cells(&sandbox.dataset(file), header);
+        let split = train_test_split(table.len(), 0.2, Some(seed)).unwrap();
+        let (train, test) = (naive::pick(&table, &split.train), naive::pick(&table, &split.test));
+        let encode = |rows| {
+            naive::one_hot(
+                rows,
+                if habit == "encoded_before_split" { &table } else { &train },
+                (habit == "dropped_level").into(),
+            )
+        };
+        let seen = encode(if habit == "scaled_before_split" { &table } else { &train });
+        let [x, test_x] = [&train, &test]
+            .map(|rows| naive::standardize(&encode(rows), &seen, numeric, f64::from(habit == "sample_std")));
+        answers["1"][name] = json!({"train_rows": train.len(), "test_rows": test.len(), "features": x[0].len()});
+        let [x, test_x] = [x, test_x].map(|x| if habit == "no_bias" { x } else { naive::with_ones(&x) });
+        let scale = match habit {
+            "mean_loss" => 1.0 / train.len() as f64,
+            "half_loss" => 0.5,
+            _ => 1.0,
+        };
+        let run = |alpha: f64| {
+            let (w, _) = naive::descend(&x, &naive::last_column(&train), 2.0 * scale * alpha, 100, &|_, change| {
+                (scale * change).abs() < 1e-6
+            });
+            json!({"test_rmse": naive::mse(&test_x, &naive::last_column(&test), &w).powf(if habit == "mse_for_rmse" { 1.0 } else { 0.5 })})
+        };
+        answers["2.a"][name] = json!(ALPHAS.map(run));
+    }
+    json!({"settings": {"seed": seed, "alphas": ALPHAS, "imax": 100}, "answers": answers})
+}
+
+#[test]
+fn each_habit_is_named() {
+    let Some(sandbox) = sandbox() else { return };
+    let check =
+        |habit: &str, digits: usize| verdicts(&sandbox, &rounded(&student(&sandbox, 3, habit), digits), "1 2.a");
+    assert_eq!([check("", 17), check("", 3)], ["1 correct, 2.a correct"; 2]);
+    for habit in ["mean_loss", "half_loss", "scaled_before_split", "mse_for_rmse"] {
+        assert_eq!(check(habit, 6), format!("1 correct, 2.a wrong {habit}"));
+    }
+    for habit in ["sample_std", "no_bias"] {
+        assert_eq!(check(habit, 7), format!("1 correct, 2.a correct {habit}"));
+    }
+    assert_eq!(check("dropped_level", 6), "1 correct dropped_level, 2.a correct dropped_level");
+    assert_eq!(check("encoded_before_split", 6), "1 correct encoded_before_split, 2.a correct");
+}
+
+#[test]
+fn our_own_answers_earn_the_sheets_points_and_the_template_none() {
+    let Some(sandbox) = sandbox() else { return };
+    sandbox.write("ours.json", sandbox.json("1 2.a 2.b --seed 5").to_string());
+    assert_agrees(
+        &sandbox.json("--check ours.json")["submissions"][0],
+        &json!({"name": "ours", "score": 20.0, "max_score": 20.0}),
+        0.0,
+    );
+    sandbox.write("blank.toml", sandbox.succeeds("--template").stdout);
+    assert_eq!(verdicts_on(&sandbox, "blank.toml"), "1 missing, 2.a missing, 2.b missing");
+}

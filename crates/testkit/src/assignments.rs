@@ -1,0 +1,107 @@
+//! What holds for all five assignments.
+
+use serde_json::{Value, json};
+
+use crate::{Run, Sandbox, assert_agrees};
+
+#[track_caller]
+pub fn assert_says(text: &str, present: &[&str], absent: &[&str]) {
+    present.iter().for_each(|words| assert!(text.contains(words), "{words:?} is not in:\n{text}"));
+    absent.iter().for_each(|words| assert!(!text.contains(words), "{words:?} is in:\n{text}"));
+}
+
+/// Each case of a reference file: its arguments, its tolerance and its answers.
+pub fn gives_reference_answers(sandbox: &Sandbox, reference: &str) {
+    let cases = serde_json::from_str::<Value>(reference).unwrap()["cases"].as_array().unwrap().clone();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let arguments: Vec<&str> = case["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
+        let results = sandbox.json(&arguments.join(" ").replace("{here}", "."));
+        assert_agrees(&results["answers"], &case["answers"], case["rtol"].as_f64().unwrap());
+    }
+}
+
+/// The Markdown report of a run, without its backslashes.
+pub fn report(sandbox: &Sandbox, arguments: &str) -> String {
+    let _ = std::fs::remove_dir_all(sandbox.path("said"));
+    sandbox.succeeds(&format!("{arguments} --out said"));
+    sandbox
+        .read(if sandbox.path("said/report.md").exists() { "said/report.md" } else { "said/selection/report.md" })
+        .replace('\\', "")
+}
+
+/// With no data and no network: runs on stand-ins and says so, repeats exactly, and survives bad calls.
+pub fn behaves_like_an_assignment(binary: &str, some_id: &str) {
+    let (sandbox, name) = (Sandbox::new(binary), std::path::Path::new(binary).file_stem().unwrap().to_str().unwrap());
+    let run = sandbox.succeeds("");
+    assert_says(&(run.stdout + &run.stderr), &["Stand-in data", "make datasets", "output/stand-in"], &[]);
+    let (folder, text) =
+        (format!("output/stand-in/{name}"), |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned());
+    let files = sandbox.files(&folder);
+    assert!(files["report.pdf"].starts_with(b"%PDF"));
+    let figures: Vec<&String> = files.keys().filter(|file| file.ends_with(".svg")).collect();
+    assert!(!figures.is_empty());
+    for figure in figures {
+        assert_says(&text(&files[figure]), &["Stand-in data"], &["NaN"]);
+        assert!(files[&figure.replace(".svg", ".png")].starts_with(b"\x89PNG"));
+    }
+
+    let again: Run = sandbox.command("--offline --json").env("RAYON_NUM_THREADS", "3").output().unwrap().into();
+    assert_agrees(&again.json(), &json!({"assignment": name, "data": "stand-in"}), 0.0);
+    assert_eq!(again.stdout, text(&files["results.json"]));
+    let listed: Vec<Value> =
+        sandbox.json("--list").as_array().unwrap().iter().map(|exercise| exercise["id"].clone()).collect();
+    assert_eq!(again.json()["answers"].as_object().unwrap().keys().map(|id| json!(id)).collect::<Vec<_>>(), listed);
+
+    assert_eq!(sandbox.json(some_id)["answers"], json!({some_id: again.json()["answers"][some_id]}));
+    sandbox.write("empty.csv", "");
+    sandbox.write("cut.csv", "a,b,c\n1,2,3\n4,5,6\n7,8,9\n1,2");
+    sandbox.refuses("7.z", &["no exercise", some_id]);
+    sandbox.refuses("--data absent.csv", &["absent.csv"]);
+    sandbox.refuses("--data empty.csv", &["empty.csv", "no rows"]);
+    sandbox.refuses("--data cut.csv", &["cut.csv", "line 5", "expected 3 fields"]);
+    sandbox.refuses("--out empty.csv/below", &["cannot write"]);
+    sandbox.refuses("--check empty.csv", &["stand-in"]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_says(
+        &Run::from(sandbox.command("--list").stdout(writer).output().unwrap()).stderr,
+        &["standard output"],
+        &[],
+    );
+
+    let mut after = sandbox.files(&folder);
+    after.retain(|file, _| !file.starts_with("selection/"));
+    assert!(after == files, "a second run, a selection or a bad call changed the first run's files");
+    assert_says(&sandbox.succeeds("--completions bash").stdout, &["--offline"], &[]);
+}
+
+/// Floats with that many significant digits, as a student would copy them.
+pub fn rounded(value: &Value, digits: usize) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(|item| rounded(item, digits)).collect(),
+        Value::Object(entries) => entries.iter().map(|(key, item)| (key.clone(), rounded(item, digits))).collect(),
+        _ if value.is_f64() => json!(format!("{:.*e}", digits - 1, value.as_f64().unwrap()).parse::<f64>().unwrap()),
+        _ => value.clone(),
+    }
+}
+
+/// Each verdict on `submission`, as "id status" or "id status cause", joined by commas.
+pub fn verdicts(sandbox: &Sandbox, submission: &Value, flags: &str) -> String {
+    sandbox.write("class/student.json", submission.to_string());
+    verdicts_on(sandbox, &format!("class/student.json {flags}"))
+}
+
+pub fn verdicts_on(sandbox: &Sandbox, arguments: &str) -> String {
+    let run = sandbox.run(&format!("--json --check {arguments}"));
+    let result = &run.json()["submissions"][0];
+    let Some(verdicts) = result["verdicts"].as_object() else {
+        assert_eq!(run.code, Some(1));
+        return format!("error: {}", result["error"].as_str().unwrap());
+    };
+    assert_eq!(run.code, Some(verdicts.values().any(|verdict| verdict["status"] != "correct").into()));
+    let line = |(id, verdict): (&String, &Value)| {
+        format!("{id} {} {}", verdict["status"].as_str().unwrap(), verdict["cause"].as_str().unwrap_or(""))
+    };
+    verdicts.iter().map(|entry| line(entry).trim().to_owned()).collect::<Vec<_>>().join(", ")
+}
