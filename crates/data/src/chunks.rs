@@ -86,7 +86,7 @@ impl<R: Read> Iterator for Chunks<R> {
 
 /// The last line break outside quotes, and the quote that is still open at the end, if any.
 ///
-/// As in the `csv` crate, a quote opens only at the start of a cell, and inside quotes `""` is a quote.
+/// As in the `csv-core` crate, a quote opens only at the start of a cell, and inside quotes `""` is a quote.
 fn last_unquoted(text: &[u8], newline: u8, separator: u8) -> (Option<usize>, Option<usize>) {
     let (mut last, mut open, mut outside_from) = (None, None, 0);
     let mut quotes = memchr_iter(b'"', text).peekable();

@@ -1,6 +1,9 @@
 //! Collects the cells of one column into a polars column. Every format's text cells go through here.
 
+use std::borrow::Cow;
+
 use polars::prelude::{Column, Float64Chunked, IntoColumn, StringChunkedBuilder};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::excerpt;
 use crate::number::{NumberStyle, Readings, means_missing, read_plain};
@@ -45,7 +48,7 @@ impl<'a> ColumnBuilder<'a> {
         let text = clean(cell)?;
         let is_marked = self.wanted.missing.iter().any(|marker| marker == text);
         match &mut self.words {
-            Some(words) => words.append_option((!is_marked && !["", "?"].contains(&text)).then_some(text)),
+            Some(words) => words.append_option((!is_marked && !["", "?"].contains(&text)).then(|| tidy(text))),
             None if is_marked => self.numbers.push(f64::NAN),
             None => self.numbers.push(number(text, self.style)?),
         }
@@ -78,6 +81,14 @@ pub(crate) fn clean(cell: &[u8]) -> Result<&str, Problem> {
     let trimmed = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| text.starts_with(' '));
     Ok(unquoted.map_or(trimmed, str::trim))
+}
+
+/// One spelling for words that look the same: accents composed, and a single space for any run of blanks.
+pub(crate) fn tidy(word: &str) -> Cow<'_, str> {
+    if word.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') && !word.contains("  ") {
+        return word.into();
+    }
+    word.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 /// A finite number, or NaN for a missing one.

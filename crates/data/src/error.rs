@@ -55,8 +55,8 @@ pub enum Problem {
     TotalsRow { found: String },
     #[error("most values are numbers, but not {found:?}")]
     MostlyNumbers { found: String },
-    #[error("the values {first:?} and {second:?} differ only in letter case")]
-    LetterCase { first: String, second: String },
+    #[error("the values {first:?} and {second:?} differ only in letter case, letter form or final punctuation")]
+    LookAlike { first: String, second: String },
     #[error("there is no column {name:?}; the columns are {known}")]
     NoSuchColumn { name: String, known: String },
     #[error("it holds {holds}, which cannot be used as {role}")]

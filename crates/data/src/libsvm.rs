@@ -5,7 +5,7 @@ use fitlab_core::preprocessing::MAX_TERMS;
 use crate::chunks::{Boundary, CHUNK_BYTES, Chunk, Chunks, process};
 use crate::column::{ColumnBuilder, number};
 use crate::error::excerpt;
-use crate::number::{NumberStyle, read_plain};
+use crate::number::{NumberStyle, is_number, read_plain};
 use crate::{Decimal, Input, Kind, Place, Problem, Result, Table, Wanted};
 
 /// Where the label stands among the columns, whose other positions are the file's own indices.
@@ -23,7 +23,7 @@ impl Libsvm {
         let lines = sample.split(|&byte| byte == newline).map(|line| tokens(line).take(3).collect::<Vec<_>>());
         let lines: Vec<Vec<&[u8]>> = lines.take(1000).filter(|tokens| tokens.len() > 1).take(20).collect();
         let matches = |tokens: &&Vec<&[u8]>| {
-            read_plain(tokens[0], Decimal::Point).is_some() && is_pair(tokens[1]) && is_pair(tokens[tokens.len() - 1])
+            str::from_utf8(tokens[0]).is_ok_and(is_number) && is_pair(tokens[1]) && is_pair(tokens[tokens.len() - 1])
         };
         let has_header = lines.first().is_some_and(|first| {
             !matches(&first) && sample.split(|&b| b == newline).take(20).all(|line| tokens(line).count() <= 2)

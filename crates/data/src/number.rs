@@ -52,6 +52,12 @@ impl Readings {
 /// A number in the commonest spelling, at full speed. `None` sends the cell the careful way.
 #[inline]
 pub(crate) fn read_plain(cell: &[u8], decimal: Decimal) -> Option<f64> {
+    // The sign is taken off with no branch: in a column of mixed signs, a branch would be mispredicted every other time.
+    let is_negative = *cell.first()? == b'-';
+    let cell = &cell[usize::from(is_negative)..];
+    if !cell.first()?.is_ascii_digit() {
+        return None;
+    }
     let value: f64 = if decimal == Decimal::Point {
         fast_float2::parse(cell).ok()?
     } else {
@@ -68,7 +74,7 @@ pub(crate) fn read_plain(cell: &[u8], decimal: Decimal) -> Option<f64> {
         });
         fast_float2::parse(swapped).ok()?
     };
-    value.is_finite().then_some(value)
+    value.is_finite().then_some(f64::from_bits(value.to_bits() | u64::from(is_negative) << 63))
 }
 
 /// Whether the cell is a number under either decimal mark.

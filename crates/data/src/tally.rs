@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fitlab_core::preprocessing::{Frame, MAX_LEVELS, Seen, Survey};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::number::{is_number, means_missing};
 use crate::{Error, Place, Problem, Result, Selection, Table};
@@ -107,10 +108,12 @@ fn check_levels(counts: &BTreeMap<String, usize>) -> Result<(), Problem> {
     if let Some((word, _)) = words.first().filter(|_| rows(&numbers) > rows(&words)) {
         return Err(Problem::MostlyNumbers { found: (*word).clone() });
     }
-    let mut by_lowercase = HashMap::new();
+    let mut by_look = HashMap::new();
     for level in counts.keys() {
-        if let Some(first) = by_lowercase.insert(level.to_lowercase(), level) {
-            return Err(Problem::LetterCase { first: first.clone(), second: level.clone() });
+        if let Some(first) = by_look
+            .insert(level.nfkc().collect::<String>().to_lowercase().trim_end_matches(['.', ',', ';']).to_owned(), level)
+        {
+            return Err(Problem::LookAlike { first: first.clone(), second: level.clone() });
         }
     }
     Ok(())

@@ -26,10 +26,10 @@ fn random_file(random: &mut Random) -> (Vec<Column>, Vec<f64>, Vec<u8>) {
     let (comma, quoted, padding) = (random.below(3) == 0, random.below(3) == 0, random.pick(&["", "", " "]));
     let mut numbers = || (0..rows).map(|_| (random.signed() * 1e4).round() / 100.0).collect::<Vec<f64>>();
     let (x, y) = (numbers(), numbers());
-    let levels = ["oak", "élm", if quoted { "a, \"b\";\nc" } else { "ash" }];
+    let levels = ["oak", "élm", if quoted { "a, \"b\"; c" } else { "ash" }];
     let words: Vec<&str> = (0..rows).map(|i| levels[i % 3]).collect();
     let cell = |text: String| match quoted || text.contains(separator) {
-        true => format!("\"{}\"", text.replace('"', "\"\"")),
+        true => format!("\"{}\"", text.replace('"', "\"\"").replace("; ", ";\n")),
         false => format!("{padding}{text}{padding}"),
     };
     let number = |value: f64| cell(if comma { value.to_string().replace('.', ",") } else { value.to_string() });
@@ -91,6 +91,7 @@ fn errors_name_the_line_and_the_column() {
     refused("x,x,y\n1,2,3\n4,5,6\n", &["line 1", "two columns"]);
     refused("w,y\na,1\nb,2\na,3\nb,4\nTotal,10\n", &["line 6", "sum up"]);
     refused("w,y\noak,1\nOak,2\nelm,3\nelm,4\noak,5\n", &["column `w`", "letter case"]);
+    refused("w,y\noak,1\noak.,2\nelm,3\nelm,4\noak,5\n", &["column `w`", "punctuation"]);
     refused("x,y\n$1,2\n$2,3\n$3,4\n$4,5\n", &["line 2", "$1"]);
     refused(b"w,y\nelm,1\nelm,2\nelm,2\n\xe9lm,3\n", &["line 5", "UTF-8"]);
     refused("x,y\n", &["no rows"]);
@@ -125,7 +126,7 @@ fn rows_and_lines_survive_the_cuts_between_batches() {
         + &(0..rows).map(|i| format!("\"a\n\"\"{}\",say \"{},{i}\n", i % 3, ["ab", "cd"][i % 2])).collect::<String>();
     let dataset = read(&text).unwrap();
     assert!(dataset.rows.y.iter().copied().eq((0..rows).map(|i| i as f64)));
-    assert_eq!(dataset.rows.features.columns()[0].as_words().last().unwrap(), Some("a\n\"0"));
+    assert_eq!(dataset.rows.features.columns()[0].as_words().last().unwrap(), Some("a \"0"));
     refused(text + "a,b,oops\n", &[&format!("line {}", 2 * rows + 2), "oops"]);
 }
 
@@ -142,4 +143,10 @@ fn libsvm_allows_comments_qid_and_any_order_but_no_repeats() {
     refused(file("duplicate.svm"), &["line 2", "index 1 appears twice"]);
     refused("1 4000000000:1", &["line 1", "4000000000", "limit"]);
     refused("1 1:2 2:3\n2 1:4 2:", &["line 2", "index:value"]);
+}
+
+#[test]
+fn words_that_look_the_same_are_one_level() {
+    let rows = read("w,y\nSão Paulo,1\nSa\u{303}o\u{a0}Paulo,2\n São  Paulo ,3\n").unwrap().rows;
+    assert_eq!(rows.features.columns(), [Column::words("w", [Some("São Paulo"); 3])]);
 }

@@ -57,12 +57,13 @@ fn non_finite_flat_and_zero_traces_give_sound_figures() {
 #[test]
 fn any_range_has_distinct_ticks() {
     let mut random = Random(1);
-    for _ in 0..150 {
+    for _ in 0..400 {
         let centre = random.signed() * random.pick(&[0.0, 5e-324, 1e-300, 1e-9, 1.0, 1e7, 1e300, f64::MAX]);
         let width = random.pick(&[0.0, 1e-16, 1e-9, 1e-8, 1e-3, 0.5, 1.0]);
         let values = [centre, centre * (1.0 - width * random.uniform()), random.pick(&[centre, -centre, 0.0])];
         let scale = random.pick(&[Scale::Linear, Scale::Log, Scale::Auto]);
-        println!("{values:?} {scale:?}");
+
+        println!("{values:?} on {scale:?}");
         assert_is_sound(&svg(&values, scale));
     }
 }

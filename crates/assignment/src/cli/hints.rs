@@ -19,7 +19,7 @@ pub(super) fn hint(error: &anyhow::Error) -> Option<&'static str> {
             "is the row cut off, or a separator inside a cell not quoted? `--separator NAME` names the separator, and \
              `--skip LINES` passes over a title"
         }
-        Problem::LetterCase { .. } => "spell them alike, or pass `--categorical NAME` to keep them apart",
+        Problem::LookAlike { .. } => "spell them alike, or pass `--categorical NAME` to keep them apart",
         Problem::NoCompleteRows { .. } => "leave that column out with `--exclude NAME`",
         Problem::Unusable { role: "the target", .. } => "name a numeric column with `--target NAME`",
         Problem::Unusable { holds, .. } if holds != "the target" => {

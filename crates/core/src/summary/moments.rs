@@ -37,9 +37,10 @@ impl<T: Precision> Moments<T> {
         if self.by_level.is_empty() {
             return;
         }
+        let (width, by_level) = (rows.width(), self.by_level.as_slice_mut().expect("a row-major matrix"));
         for (i, row) in block.enumerate() {
             for level in rows.samples.x.hot_levels(rows.at(row)) {
-                self.by_level.row_mut(level).iter_mut().enumerate().for_each(|(j, sum)| *sum = *sum + z(i, j));
+                by_level[level * width..][..width].iter_mut().enumerate().for_each(|(j, sum)| *sum = *sum + z(i, j));
             }
         }
     }
@@ -52,7 +53,8 @@ impl<T: Precision> Moments<T> {
 }
 
 /// Enough rows to make a product worth its set-up, and few enough to stay in cache.
-const BLOCK_ROWS: usize = 256;
+/// Not a power of two, which would put a row of a column-major block into a single cache set.
+const BLOCK_ROWS: usize = 264;
 
 impl Precision for f64 {
     fn narrow(value: Extended) -> Self {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::records::{Records, Row};
-use crate::column::clean;
+use crate::column::{clean, tidy};
 use crate::kind::is_quantity;
 use crate::number::{is_number, means_missing};
 use crate::{Options, Problem, Result, Separator};
@@ -85,13 +85,20 @@ impl Grid {
         (0..row.len()).map(|j| row.text(j).unwrap_or("\u{fffd}")).filter(|cell| !cell.is_empty())
     }
 
-    /// Whether most rows fit, and no cell looks like two numbers that a space should have parted.
+    /// Whether a cell such as `5 oak 91` shows that spaces separate, and that this separator is a decimal comma.
+    fn joins_numbers(&self) -> bool {
+        let joins = |cell: &str| {
+            !is_number(cell)
+                && [cell.split_whitespace().next(), cell.split_whitespace().last()].into_iter().flatten().all(is_number)
+        };
+        self.table_rows().rev().take(10).all(|row| self.filled(row).any(joins))
+    }
+
     fn is_convincing(&self) -> bool {
-        let joins_numbers = |cell: &str| !is_number(cell) && cell.split_whitespace().all(is_number);
-        let last = self.table_rows().next_back();
         self.width > 1
             && 2 * self.table_rows().count() > self.rows.len()
-            && !last.is_some_and(|row| self.filled(row).any(joins_numbers))
+            && self.numeric_share() > 0
+            && !self.joins_numbers()
     }
 
     /// Splitting at all comes first, then how few rows disagree, then how many cells are numbers.
@@ -100,7 +107,7 @@ impl Grid {
         let misfits = self.rows.len() - self.table_rows().count();
         let is_headed = self.rows.first().is_some_and(|row| row.fits(self.width));
         let splits = self.width > 1 && (is_headed || self.numeric_share() > 0);
-        (splits, Reverse(misfits), self.numeric_share())
+        (splits, Reverse(misfits), if self.joins_numbers() { 0 } else { self.numeric_share() })
     }
 
     fn layout(&self, options: &Options) -> Result<Layout> {
@@ -188,9 +195,8 @@ impl Grid {
         let mut seen = HashSet::new();
         let name = |j: usize| {
             let text = clean(header.cell(j)).map_err(|problem| problem.on_line(header.line))?;
-            let words: Vec<&str> =
-                text.strip_prefix("# ").filter(|_| j == 0).unwrap_or(text).split_whitespace().collect();
-            let name = Some(words.join(" ")).filter(|name| !name.is_empty());
+            let name = Some(tidy(text.strip_prefix("# ").filter(|_| j == 0).unwrap_or(text)).into_owned())
+                .filter(|name| !name.is_empty());
             let shown = name.clone().unwrap_or_else(|| format!("column_{}", j + 1));
             if seen.insert(shown.clone()) {
                 Ok(name)

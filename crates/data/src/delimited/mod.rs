@@ -1,4 +1,4 @@
-//! Delimited text. The `csv` crate splits it into cells, since it can tell on which line each row starts.
+//! Delimited text. It is split into cells here and not by polars, whose reader pads short rows and names no line in its errors.
 
 mod layout;
 mod records;
@@ -86,13 +86,13 @@ impl Delimited {
         let capacity = (memchr::memchr_iter(self.newline, &text).count() + 1).min(text.len() / width + 1);
         let mut columns: Vec<_> =
             wanted.iter().map(|wanted| ColumnBuilder::new(wanted, self.style, capacity)).collect();
-        let (mut lines, mut totals) = (Vec::with_capacity(capacity), None);
+        let (mut lines, mut last_offset) = (Vec::with_capacity(capacity), text.len());
         let mut records = Records::new(&text, self.separator, self.newline, chunk.first_line);
         while let Some(row) = records.next() {
             if !row.fits(width) {
                 return Err(Problem::FieldCount { expected: width, found: row.len() }.on_line(row.line));
             }
-            totals = row.totals_label().map(|found| Problem::TotalsRow { found }.on_line(row.line));
+            last_offset = row.offset;
             for column in &mut columns {
                 let wanted = column.wanted;
                 column
@@ -101,15 +101,16 @@ impl Delimited {
             }
             lines.push(row.line);
         }
-        match totals {
-            Some(error) if chunk.is_last && !self.is_a_level(&text, &lines) => Err(error),
-            _ => Ok(Table::new(columns, lines, Place::Line)),
+        match lines.last().filter(|_| chunk.is_last).zip(self.totals_label(text.split_at(last_offset))) {
+            Some((&line, found)) => Err(Problem::TotalsRow { found }.on_line(line)),
+            None => Ok(Table::new(columns, lines, Place::Line)),
         }
     }
 
-    /// Whether a label such as "total" starts more rows than the last, and so is an ordinary value.
-    fn is_a_level(&self, text: &[u8], lines: &[usize]) -> bool {
-        let mut records = Records::new(text, self.separator, self.newline, 1);
-        std::iter::from_fn(|| Some(records.next()?.totals_label().is_some())).take(lines.len() - 1).any(|found| found)
+    /// A label such as "Total" that starts the last row and no earlier one.
+    fn totals_label(&self, (earlier, last): (&[u8], &[u8])) -> Option<String> {
+        let records = |text| Records::new(text, self.separator, self.newline, 1);
+        let (label, mut earlier) = (records(last).next()?.totals_label()?, records(earlier));
+        std::iter::from_fn(|| Some(earlier.next()?.totals_label())).all(|label| label.is_none()).then_some(label)
     }
 }

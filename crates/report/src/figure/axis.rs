@@ -23,8 +23,8 @@ impl Axis {
             values.fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)))
         };
         let (least, most) = extent(&mut finite());
-        let is_log =
-            most > 0.0 && (scale == Scale::Log || (scale == Scale::Auto && least > 0.0 && most > 20.0 * least));
+        let is_log = most >= f64::MIN_POSITIVE
+            && (scale == Scale::Log || (scale == Scale::Auto && least > 0.0 && most > 20.0 * least));
         let axis =
             Self { is_log, low: 0.0, high: 0.5, is_whole: most > least && finite().all(|value| value.fract() == 0.0) };
         let (low, high) = extent(&mut finite().filter_map(|value| axis.coordinate(value)));
@@ -97,7 +97,7 @@ impl Axis {
 
 /// Multiples of 1, 2 or 5 × 10ᵏ from `low` to `high`, and the digits that tell them apart.
 fn even_steps(low: f64, high: f64, most: usize, is_whole: bool) -> (Vec<f64>, usize) {
-    let shortest = (high / most as f64 - low / most as f64).max(if is_whole { 1.0 } else { f64::MIN_POSITIVE });
+    let shortest = (high / most as f64 - low / most as f64).max(if is_whole { 1.0 } else { 1e-320 });
     let power = 10f64.powf(shortest.log10().floor());
     let multiples = |step: f64| (low / step).ceil() as i64..=(high / step).floor() as i64;
     let suits = |&step: &f64| step <= 2.5 * shortest && multiples(step).count() >= 2;
