@@ -23,7 +23,9 @@ def report() -> None:
         certified, has_intercept = np.array([float(value) for _, value in terms]), terms[0][0] == "0"
         table = np.loadtxt(path, skiprows=60)
         degree = (len(terms) - has_intercept) // (table.shape[1] - 1)
-        flags = ["--skip", "60", "--target", "column_1", "--degree", str(degree)] + ["--no-intercept"] * (not has_intercept)
+        flags = ["--skip", "60", "--target", "column_1", "--degree", str(degree)] + ["--no-intercept"] * (
+            not has_intercept
+        )
         fit = json.loads(subprocess.check_output([str(RELEASE / "fitlab"), "fit", str(path), "--json", *flags]))
         y, x = table[:, 0], np.column_stack([table[:, 1:] ** k for k in range(1, degree + 1)])
         model = LinearRegression(fit_intercept=has_intercept).fit(x, y)

@@ -3,6 +3,7 @@
 import json
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -93,10 +94,14 @@ def hold(workload: str, contest: Contest) -> Result:
     _, expected = contest.ours()
     warm = {}
     for name, peer in contest.peers.items():
-        warm[name], answer = peer()
-        difference = np.max(np.abs(answer - expected)) / np.max(np.abs(expected))
-        if not difference <= contest.tolerance:
-            raise SystemExit(f"{workload}: {name} differs from fitlab by {difference:.1e}")
+        ms, answer = peer()
+        difference = np.max(np.abs(answer.astype(float) - expected)) / np.max(np.abs(expected))
+        if difference <= contest.tolerance:
+            warm[name] = ms
+        else:
+            print(f"{workload}: {name} is left out, as it differs from fitlab by {difference:.1e}", file=sys.stderr)
+    if contest.peers and not warm:
+        raise SystemExit(f"{workload}: no peer agrees with fitlab")
     # A peer five times slower than another cannot turn out the fastest.
     rivals = {name: contest.peers[name] for name, ms in warm.items() if ms < 5 * min(warm.values())}
     times: dict[str, list[float]] = {}

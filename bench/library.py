@@ -78,7 +78,9 @@ def least_squares(rows: int, columns: int, by_columns: bool = False, noise: floa
 @contextmanager
 def ridge_cv() -> Iterator[Contest]:
     x, y = normal_rows(100_000, 100)
-    search = RidgeCV(np.logspace(-2, 4, 25), cv=KFold(10, shuffle=True, random_state=42), scoring="neg_mean_squared_error")
+    search = RidgeCV(
+        np.logspace(-2, 4, 25), cv=KFold(10, shuffle=True, random_state=42), scoring="neg_mean_squared_error"
+    )
     with worker("ridge-cv", x, y) as ours:
         yield Contest(ours, {"scikit-learn RidgeCV": in_process(lambda: weights(search.fit(x, y)))}, rounds=3)
 

@@ -32,7 +32,9 @@ def table(rows: int, columns: int, levels: int, suffix: str) -> Path:
         rng = np.random.default_rng(rows)
         x, level = rng.standard_normal((rows, columns)).round(6), rng.integers(0, max(levels, 1), rows)
         y = (x @ rng.standard_normal(columns) + level % 7 + rng.standard_normal(rows)).round(6)
-        frame = pl.from_numpy(x).with_columns(word=pl.Series([f"w{i:04}" for i in range(max(levels, 1))]).gather(level), y=y)
+        frame = pl.from_numpy(x).with_columns(
+            word=pl.Series([f"w{i:04}" for i in range(max(levels, 1))]).gather(level), y=y
+        )
         partial = path.with_suffix(".partial")
         if suffix == "svm":
             dump_svmlight_file(x, y, str(partial), zero_based=False)
@@ -93,10 +95,14 @@ def check(binary: str, own_seeds: bool) -> Iterator[Contest]:
         if not path.exists():
             seed = ["--seed", str(i)] * own_seeds
             ids = {"sheet3-airfare-wine": ["1", "2.a", "2.b"]}.get(binary, ["1"])
-            run = subprocess.run([str(DEV / binary), *ids, *seed, "--json", "--out", OUT], capture_output=True, check=True)
+            run = subprocess.run(
+                [str(DEV / binary), *ids, *seed, "--json", "--out", OUT], capture_output=True, check=True
+            )
             results = json.loads(run.stdout)
             if i % 5 == 0:
-                results["answers"] = json.loads(json.dumps(results["answers"]), parse_float=lambda text: 1.37 * float(text))
+                results["answers"] = json.loads(
+                    json.dumps(results["answers"]), parse_float=lambda text: 1.37 * float(text)
+                )
             path.write_text(json.dumps(results))
     with alone(binary, "--check", folder) as contest:
         yield contest

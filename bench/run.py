@@ -57,7 +57,11 @@ def main(names: list[str]) -> None:
     for name in MORE if names == ["more"] else names or MAIN:
         with known[name]() as contest:
             result = hold(name, contest)
-        peer = f"{result.peer} | {result.peer_ms:.5g} | {result.peer_ms / result.ours_ms:.1f}×" if result.peer_ms else " | | "
+        peer = (
+            f"{result.peer} | {result.peer_ms:.5g} | {result.peer_ms / result.ours_ms:.1f}×"
+            if result.peer_ms
+            else " | | "
+        )
         print(f"| `{name}` | {result.ours_ms:.4g} | {peer} |", flush=True)
         results.append(asdict(result))
     if not names:

@@ -25,11 +25,23 @@ fn transposed_mut(a: &mut Matrix) -> MatMut<'_, f64> {
     MatMut::from_column_major_slice_mut(a.as_slice_mut().expect("a row-major matrix"), columns, rows)
 }
 
-/// Adds ZᵀZ to the upper triangle of `sum`.
-pub(crate) fn add_cross_products(sum: &mut Matrix, z: ArrayView2<f64>) {
-    let (z, whole) = (to_faer(z), BlockStructure::Rectangular);
+/// The upper triangle of ZZᵀ.
+pub(crate) fn row_products(z: &Matrix) -> Matrix {
+    let mut products = Matrix::zeros((z.nrows(), z.nrows()));
+    let (z, whole) = (to_faer(z.t()), BlockStructure::Rectangular);
     let half = BlockStructure::TriangularLower;
-    triangular::matmul(transposed_mut(sum), half, Accum::Add, z.transpose(), whole, z, whole, 1.0, Par::Seq);
+    triangular::matmul(
+        transposed_mut(&mut products),
+        half,
+        Accum::Replace,
+        z.transpose(),
+        whole,
+        z,
+        whole,
+        1.0,
+        Par::Seq,
+    );
+    products
 }
 
 /// ABᵀ.

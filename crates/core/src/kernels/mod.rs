@@ -2,6 +2,7 @@
 
 pub(crate) mod dense;
 pub(crate) mod extended;
+pub(crate) mod panels;
 pub(crate) mod symmetric;
 pub(crate) mod vector;
 

@@ -6,8 +6,8 @@ use super::Fit;
 use super::normal_equations::Solution;
 use crate::kernels::extended::{Extended, ExtendedVector};
 use crate::kernels::{blocks, reduce};
-use crate::summary::block::Rows;
-use crate::{Batches, Result, Vector};
+use crate::summary::block::extended_block;
+use crate::{Batches, Result, Samples, Vector};
 
 /// With r = y − ŷ and g = (X − μ)ᵀr − λDw, the correction is δ = (A + λD)⁻¹g.
 pub(super) fn refine(solution: Solution, batches: &dyn Batches) -> Result<Fit> {
@@ -21,7 +21,7 @@ pub(super) fn refine(solution: Solution, batches: &dyn Batches) -> Result<Fit> {
 
     let mut sums = vec![Extended::ZERO; p + 2];
     batches.for_each(&mut |samples| {
-        let piece = |range: Range<usize>| residual_sums(Rows::all(samples), range, &weights);
+        let piece = |range: Range<usize>| residual_sums(samples, range, &weights);
         sums = add(std::mem::take(&mut sums), reduce(0..samples.rows(), 4096, &piece, &add));
     })?;
     let (sum, squares) = (sums[p], sums[p + 1]);
@@ -44,12 +44,12 @@ pub(super) fn refine(solution: Solution, batches: &dyn Batches) -> Result<Fit> {
 }
 
 /// Xᵀr, then Σr, then Σr².
-fn residual_sums(rows: Rows, range: Range<usize>, weights: &[Extended]) -> Vec<Extended> {
-    let (x, p) = (&rows.samples.x, weights.len() - 1);
-    let (numeric, origin) = (x.numbers.ncols(), vec![0.0; rows.width() - 1]);
+fn residual_sums(samples: &Samples, range: Range<usize>, weights: &[Extended]) -> Vec<Extended> {
+    let (x, p) = (&samples.x, weights.len() - 1);
+    let (numeric, origin) = (x.numbers.ncols(), vec![0.0; x.numbers.ncols() + 1]);
     let (mut sums, mut z) = (vec![Extended::ZERO; p + 2], Vec::new());
     for block in blocks(range, 256) {
-        rows.extended_block(block.clone(), &origin, &mut z);
+        extended_block(samples, block.clone(), &origin, &mut z);
         let (columns, [r, ones]) = z.split_last_chunk_mut().expect("Z ends with y and 1");
         r.add_multiple(-weights[0], ones);
         columns.iter().zip(&weights[1..]).for_each(|(column, &w)| r.add_multiple(-w, column));

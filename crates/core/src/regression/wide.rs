@@ -4,7 +4,7 @@ use ndarray::Axis;
 
 use super::least_squares::REFINABLE;
 use super::{Fit, LeastSquares};
-use crate::kernels::dense::{Cholesky, add_cross_products};
+use crate::kernels::dense::{Cholesky, row_products};
 use crate::kernels::extended::Extended;
 use crate::summary::is_rounding_noise;
 use crate::{Matrix, Samples, Vector};
@@ -31,8 +31,7 @@ pub(super) fn solve(problem: &LeastSquares, samples: &Samples) -> Option<Fit> {
     });
     z *= &factor;
 
-    let mut kernel = Matrix::zeros((n, n));
-    add_cross_products(&mut kernel, z.t());
+    let mut kernel = row_products(&z);
     if problem.intercept {
         // Centring makes the vector of ones a null vector. y has no part in it, so any eigenvalue there will do.
         kernel += kernel.diag().sum() / (n * n) as f64;

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView1, ArrayView2, ShapeBuilder};
+use ndarray::{ArrayView1, ArrayViewMut1, s};
 
 use crate::Samples;
 use crate::kernels::extended::ExtendedVector;
+use crate::kernels::panels::Panels;
 use crate::kernels::vector::prefetch;
 
 /// All rows of some samples, or a list of them.
@@ -56,48 +57,37 @@ impl<'a> Rows<'a> {
         self.columns().map(median).collect()
     }
 
-    /// Z in f64, by rows or by columns as the samples are, so that both are read in memory order.
-    pub fn block<'b>(&self, range: Range<usize>, origin: &[f64], buffer: &'b mut Vec<f64>) -> ArrayView2<'b, f64> {
+    /// Z in f64. The samples are read in the order in which they lie in memory.
+    pub fn block(&self, range: Range<usize>, origin: &[f64], z: &mut Panels) {
         const ROWS_AHEAD: usize = 4;
-        let (x, shape) = (&self.samples.x.numbers, (range.len(), self.width()));
-        buffer.resize(shape.0 * shape.1, 0.0);
-        let by_rows = x.as_slice().filter(|_| x.ncols() > 2);
+        let x = &self.samples.x.numbers;
+        z.resize(range.len(), self.width());
+        let (p, by_rows) = (x.ncols(), x.as_slice().filter(|_| x.ncols() > 2));
         if let Some(values) = by_rows {
-            let p = x.ncols();
             let row = |i: usize| &values[self.at(i) * p..][..p];
-            for (i, z) in range.zip(buffer.chunks_exact_mut(shape.1)) {
-                prefetch(row((i + ROWS_AHEAD).min(self.len() - 1)));
-                z.iter_mut().zip(row(i)).zip(origin).for_each(|((z, x), origin)| *z = x - origin);
-                (z[p], z[p + 1]) = (self.samples.y[self.at(i)] - origin[p], 1.0);
+            for (i, position) in range.clone().enumerate() {
+                prefetch(row((position + ROWS_AHEAD).min(self.len() - 1)));
+                z.set_row(i, row(position), origin);
             }
-        } else {
-            for ((column, origin), z) in self.columns().zip(origin).zip(buffer.chunks_exact_mut(shape.0)) {
-                self.copy_column(column, range.clone(), *origin, z);
-            }
-            buffer[shape.0 * (shape.1 - 1)..].fill(1.0);
         }
-        ArrayView2::from_shape(shape.set_f(by_rows.is_none()), buffer).expect("the buffer has this size")
+        for (j, column) in self.columns().enumerate().skip(if by_rows.is_some() { p } else { 0 }) {
+            z.set_column(j, range.clone().map(|i| column[self.at(i)] - origin[j]));
+        }
+        z.set_column(p + 1, std::iter::repeat(1.0));
     }
+}
 
-    /// The columns of Z in extended precision, where the subtraction is exact.
-    pub fn extended_block(&self, range: Range<usize>, origin: &[f64], z: &mut Vec<ExtendedVector>) {
-        z.resize_with(self.width(), ExtendedVector::default);
-        z.iter_mut().for_each(|z| z.high.resize(range.len(), 1.0));
-        for ((column, &origin), z) in self.columns().zip(origin).zip(z.iter_mut()) {
-            self.copy_column(column, range.clone(), 0.0, &mut z.high);
-            z.set_to_high_minus(origin);
-        }
-        z[self.width() - 1].low.resize(range.len(), 0.0);
-        for (column, z) in self.samples.x.remainders.iter().flat_map(|x| x.columns()).zip(z) {
-            let high = range.clone().map(|i| column[self.at(i)]).collect();
-            z.add_multiple(1.0.into(), &ExtendedVector { high, low: vec![0.0; range.len()] });
-        }
+/// The columns of Z for the rows `range`, in extended precision, where the subtraction is exact.
+pub(crate) fn extended_block(samples: &Samples, range: Range<usize>, origin: &[f64], z: &mut Vec<ExtendedVector>) {
+    let (rows, part) = (Rows::all(samples), s![range.clone()]);
+    z.resize_with(rows.width(), ExtendedVector::default);
+    z.iter_mut().for_each(|z| z.high.resize(range.len(), 1.0));
+    for ((column, &origin), z) in rows.columns().zip(origin).zip(z.iter_mut()) {
+        ArrayViewMut1::from(&mut z.high[..]).assign(&column.slice(part));
+        z.set_to_high_minus(origin);
     }
-
-    fn copy_column(&self, column: ArrayView1<f64>, range: Range<usize>, origin: f64, z: &mut [f64]) {
-        match self.list {
-            Some(list) => z.iter_mut().zip(&list[range]).for_each(|(z, &row)| *z = column[row] - origin),
-            None => ndarray::Zip::from(z).and(column.slice(ndarray::s![range])).for_each(|z, x| *z = x - origin),
-        }
+    z[rows.width() - 1].low.resize(range.len(), 0.0);
+    for (column, z) in samples.x.remainders.iter().flat_map(|x| x.columns()).zip(z) {
+        z.add_multiple(1.0.into(), &ExtendedVector { high: column.slice(part).to_vec(), low: vec![0.0; range.len()] });
     }
 }

@@ -5,10 +5,10 @@ use std::ops::{Add, Mul, Range, Sub};
 use ndarray::Array2;
 
 use super::Summary;
-use super::block::Rows;
-use crate::kernels::dense::add_cross_products;
+use super::block::{Rows, extended_block};
 use crate::kernels::extended::Extended;
-use crate::kernels::{blocks, reduce};
+use crate::kernels::panels::Panels;
+use crate::kernels::{blocks, extended, reduce};
 
 /// The number type that a summary is accumulated in.
 pub(crate) trait Precision:
@@ -53,7 +53,7 @@ impl<T: Precision> Moments<T> {
 }
 
 /// Enough rows to make a product worth its set-up, and few enough to stay in cache.
-/// Not a power of two, which would put a row of a column-major block into a single cache set.
+/// Not a power of two, which would put all of a row into a single cache set.
 const BLOCK_ROWS: usize = 264;
 
 impl Precision for f64 {
@@ -66,11 +66,11 @@ impl Precision for f64 {
     }
 
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self> {
-        let (mut sums, mut buffer) = (Moments::zeros(rows), Vec::new());
+        let (mut sums, mut z) = (Moments::zeros(rows), Panels::default());
         for block in blocks(range, BLOCK_ROWS) {
-            let z = rows.block(block.clone(), origin, &mut buffer);
-            add_cross_products(&mut sums.products, z);
-            sums.add_levels(rows, block, |i, j| z[[i, j]]);
+            rows.block(block.clone(), origin, &mut z);
+            z.add_cross_products(&mut sums.products);
+            sums.add_levels(rows, block, |i, j| z.get(i, j));
         }
         sums
     }
@@ -86,12 +86,11 @@ impl Precision for Extended {
     }
 
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self> {
+        debug_assert_eq!(rows.len(), rows.samples.rows(), "only whole batches are summarized in extended precision");
         let (mut sums, mut z) = (Moments::<Self>::zeros(rows), Vec::new());
         for block in blocks(range, BLOCK_ROWS) {
-            rows.extended_block(block.clone(), origin, &mut z);
-            for i in 0..z.len() {
-                (i..z.len()).for_each(|j| sums.products[[i, j]] += z[i].dot(&z[j]));
-            }
+            extended_block(rows.samples, block.clone(), origin, &mut z);
+            extended::add_cross_products(&mut sums.products, &z);
             sums.add_levels(rows, block, |i, j| z[j].get(i));
         }
         sums

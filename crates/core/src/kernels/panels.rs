@@ -1,0 +1,124 @@
+//! ZᵀZ for a block of rows: the whole cost of a summary.
+//!
+//! A general matrix product would copy Z twice more and waste work along the diagonal. Here Z is
+//! written once, in the order in which it is read, and only the upper triangle is computed.
+
+use pulp::{Arch, Simd, WithSimd};
+
+use crate::Matrix;
+
+/// A multiple of every CPU's vector width.
+const PANEL: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Line([f64; PANEL]);
+
+/// A matrix Z cut into panels of eight columns, each stored row by row.
+#[derive(Default)]
+pub(crate) struct Panels {
+    lines: Vec<Line>,
+    rows: usize,
+}
+
+impl Panels {
+    /// Makes room. What the entries hold until they are set has no effect on the others' products.
+    pub fn resize(&mut self, rows: usize, columns: usize) {
+        self.rows = rows;
+        self.lines.resize(rows * columns.div_ceil(PANEL), Line::default());
+    }
+
+    #[inline]
+    pub fn get(&self, i: usize, j: usize) -> f64 {
+        self.lines[j / PANEL * self.rows + i].0[j % PANEL]
+    }
+
+    /// Sets the start of row `i` to x − origin.
+    #[inline]
+    pub fn set_row(&mut self, i: usize, x: &[f64], origin: &[f64]) {
+        let ((whole, rest), (origins, origin_rest)) = (x.as_chunks::<PANEL>(), origin[..x.len()].as_chunks::<PANEL>());
+        for (panel, (x, origin)) in whole.iter().zip(origins).enumerate() {
+            self.lines[panel * self.rows + i].0 = std::array::from_fn(|k| x[k] - origin[k]);
+        }
+        if let Some(last) = self.lines.get_mut(whole.len() * self.rows + i) {
+            last.0.iter_mut().zip(rest).zip(origin_rest).for_each(|((z, x), origin)| *z = x - origin);
+        }
+    }
+
+    #[inline]
+    pub fn set_column(&mut self, j: usize, values: impl Iterator<Item = f64>) {
+        self.lines[j / PANEL * self.rows..][..self.rows]
+            .iter_mut()
+            .zip(values)
+            .for_each(|(line, value)| line.0[j % PANEL] = value);
+    }
+
+    /// Adds ZᵀZ to the upper triangle of `sums`, and something to parts of the lower.
+    pub fn add_cross_products(&self, sums: &mut Matrix) {
+        Arch::new().dispatch(CrossProducts(self, sums));
+    }
+
+    fn panel_of(&self, j: usize) -> &[Line] {
+        &self.lines[j / PANEL * self.rows..][..self.rows]
+    }
+}
+
+struct CrossProducts<'a>(&'a Panels, &'a mut Matrix);
+
+impl WithSimd for CrossProducts<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        // A tile's sums must fit in the registers, beside three vectors and one broadcast.
+        if S::REGISTER_COUNT >= 32 { self.in_tiles::<S, 8>(simd) } else { self.in_tiles::<S, 4>(simd) }
+    }
+}
+
+impl CrossProducts<'_> {
+    #[inline(always)]
+    fn in_tiles<S: Simd, const HEIGHT: usize>(mut self, simd: S) {
+        let (width, lanes) = (self.1.ncols(), S::F64_LANES);
+        for band in (0..width).step_by(3 * lanes) {
+            let end = width.min(band + 3 * lanes);
+            for top in (0..end).step_by(HEIGHT) {
+                let left = band.max(top - top % lanes);
+                match (end - left).div_ceil(lanes) {
+                    1 => self.tile::<S, HEIGHT, 1>(simd, top, left),
+                    2 => self.tile::<S, HEIGHT, 2>(simd, top, left),
+                    _ => self.tile::<S, HEIGHT, 3>(simd, top, left),
+                }
+            }
+        }
+    }
+
+    /// The sums of `HEIGHT` rows from `top` and `VECTORS` vectors of columns from `left`.
+    #[inline(always)]
+    fn tile<S: Simd, const HEIGHT: usize, const VECTORS: usize>(&mut self, simd: S, top: usize, left: usize) {
+        let Self(z, sums) = self;
+        let (a, zero) = (z.panel_of(top), simd.splat_f64s(0.0));
+        let starts: [usize; VECTORS] = std::array::from_fn(|v| left + v * S::F64_LANES);
+        let b = starts.map(|j| &z.panel_of(j)[..a.len()]);
+        let mut tile = [[zero; VECTORS]; HEIGHT];
+        for (i, a) in a.iter().enumerate() {
+            let (a, mut row) = (&a.0.as_chunks::<HEIGHT>().0[top % PANEL / HEIGHT], [zero; VECTORS]);
+            for v in 0..VECTORS {
+                row[v] = S::as_simd_f64s(&b[v][i].0).0[starts[v] % PANEL / S::F64_LANES];
+            }
+            for r in 0..HEIGHT {
+                for v in 0..VECTORS {
+                    tile[r][v] = simd.mul_add_e_f64s(simd.splat_f64s(a[r]), row[v], tile[r][v]);
+                }
+            }
+        }
+        let width = sums.ncols();
+        for (sums, part) in
+            sums.as_slice_mut().expect("a row-major matrix")[top * width..].chunks_exact_mut(width).zip(tile)
+        {
+            sums[left..]
+                .iter_mut()
+                .zip(pulp::bytemuck::cast_slice::<S::f64s, f64>(&part))
+                .for_each(|(sum, part)| *sum += part);
+        }
+    }
+}
