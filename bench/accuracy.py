@@ -5,9 +5,10 @@ import re
 import subprocess
 
 import numpy as np
+from sklearn.linear_model import LinearRegression
+
 from harness import RELEASE, Array
 from processes import crime_folder
-from sklearn.linear_model import LinearRegression
 
 
 def digits(found: Array, certified: Array) -> str:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import polars_ds as pds
-from harness import Array, Contest, in_process, worker
 from polars_ds.linear_models import LR
-from processes import crime_folder
 from sklearn.linear_model import LinearRegression, Ridge, RidgeCV, SGDRegressor
 from sklearn.model_selection import KFold
+
+from harness import Array, Contest, in_process, worker
+from processes import crime_folder
 
 
 def normal_rows(rows: int, columns: int) -> tuple[Array, Array]:

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import DEV, RELEASE, ROOT, SCRATCH, Array, Contest, Timed, process
 from sklearn.datasets import dump_svmlight_file
+
+from harness import DEV, RELEASE, ROOT, SCRATCH, Array, Contest, Timed, process
 
 OUT = SCRATCH / "out"
 

@@ -6,6 +6,7 @@ use crate::chunks::{Boundary, CHUNK_BYTES, Chunk, Chunks, process};
 use crate::column::{ColumnBuilder, number};
 use crate::error::excerpt;
 use crate::number::{NumberStyle, is_number, read_plain};
+use crate::reader::Columns;
 use crate::{Decimal, Input, Kind, Place, Problem, Result, Table, Wanted};
 
 /// Where the label stands among the columns, whose other positions are the file's own indices.
@@ -32,7 +33,7 @@ impl Libsvm {
     }
 
     /// Reads the whole file once, since only its highest index tells how many columns it has.
-    pub fn infer(input: &Input, newline: u8, skip: usize) -> Result<(Self, Vec<(String, Kind, usize)>)> {
+    pub fn infer(input: &Input, newline: u8, skip: usize) -> Result<(Self, Columns)> {
         let format = Self { newline, skip };
         let indices = |_, chunk: Chunk| {
             let (mut first, mut last) = (1, 0);

@@ -18,8 +18,7 @@ enum Format {
 pub struct Reader {
     input: Input,
     format: Format,
-    /// Each column's name, kind and position in the format's own terms.
-    columns: Vec<(String, Kind, usize)>,
+    columns: Columns,
     missing: Vec<MissingMarker>,
 }
 
@@ -157,7 +156,8 @@ enum Content {
     Rows(Slice),
 }
 
-type Columns = Vec<(String, Kind, usize)>;
+/// Each column's name, kind and position in the format's own terms.
+pub(crate) type Columns = Vec<(String, Kind, usize)>;
 
 fn infer(input: &Input, options: &Options) -> Result<(Format, Columns)> {
     let in_order =

@@ -88,11 +88,9 @@ impl Selection {
             |names: &[String]| names.iter().map(|name| Ok(reader.find(name)?.0)).collect::<Result<Vec<&str>>>();
         let (features, exclude, categorical) =
             (resolve(&roles.features)?, resolve(&roles.exclude)?, resolve(&roles.categorical)?);
-        let last = || {
-            reader
-                .columns()
-                .rfind(|(name, kind)| !exclude.contains(name) && !(*kind == Kind::Ids && name.starts_with("__")))
-        };
+        // pandas writes its row index to Parquet as a last column.
+        let is_stored_index = |name: &str, kind| kind == Kind::Ids && name.starts_with("__");
+        let last = || reader.columns().rfind(|(name, kind)| !(exclude.contains(name) || is_stored_index(name, *kind)));
         let (target, target_kind) = match &roles.target {
             Some(name) => reader.find(name)?,
             None => last().ok_or_else(|| reader.error(Problem::NoFeatures))?,
