@@ -1,6 +1,7 @@
 """Times fitlab and its peers in turns, and checks that their answers agree."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -18,9 +19,10 @@ Timed = Callable[[], tuple[float, Array]]
 """Runs once, and returns the milliseconds and the answer."""
 
 ROOT = Path(__file__).resolve().parent.parent
-SCRATCH = ROOT / "target" / "bench"
-RELEASE = ROOT / "target" / "release"
-DEV = ROOT / "target" / "debug"
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
+SCRATCH = TARGET / "bench"
+RELEASE = TARGET / "release"
+DEV = TARGET / "debug"
 
 
 @dataclass

@@ -10,7 +10,7 @@ from functools import partial
 import accuracy
 import library
 import processes
-from harness import ROOT, SCRATCH, Contest, hold
+from harness import SCRATCH, TARGET, Contest, hold
 
 Workloads = dict[str, Callable[[], AbstractContextManager[Contest]]]
 
@@ -65,7 +65,7 @@ def main(names: list[str]) -> None:
         print(f"| `{name}` | {result.ours_ms:.4g} | {peer} |", flush=True)
         results.append(asdict(result))
     if not names:
-        (ROOT / "target" / "bench.json").write_text(json.dumps(results, indent=2) + "\n")
+        (TARGET / "bench.json").write_text(json.dumps(results, indent=2) + "\n")
 
 
 if __name__ == "__main__":

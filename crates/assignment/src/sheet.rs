@@ -150,6 +150,7 @@ impl<V> Cause<V> {
 pub struct Free {
     pub(crate) key: &'static str,
     pub(crate) range: (f64, f64),
+    pub(crate) max_values: usize,
     pub(crate) is_file: bool,
     /// An exercise and a key of its answer, where the setting may be stated instead.
     pub(crate) also_at: Option<(&'static str, &'static str)>,
@@ -157,7 +158,7 @@ pub struct Free {
 
 impl Free {
     pub const fn new(key: &'static str) -> Self {
-        Self { key, range: (f64::MIN, f64::MAX), is_file: false, also_at: None }
+        Self { key, range: (f64::MIN, f64::MAX), max_values: 100, is_file: false, also_at: None }
     }
 
     /// The name of a file beside the submission.
@@ -168,6 +169,11 @@ impl Free {
     #[must_use]
     pub const fn within(self, low: f64, high: f64) -> Self {
         Self { range: (low, high), ..self }
+    }
+
+    #[must_use]
+    pub const fn at_most(self, max_values: usize) -> Self {
+        Self { max_values, ..self }
     }
 
     #[must_use]

@@ -172,7 +172,7 @@ impl Sheet for Settings {
         Free::file("points"),
         Free::file("samples"),
         Free::new("lambdas"),
-        Free::new("folds").within(2.0, 50.0),
+        Free::new("folds").within(2.0, 20.0),
     ];
 
     fn load(&self, sources: &mut Sources, ids: &[&str]) -> Result<Option<Dataset>> {

@@ -1,7 +1,7 @@
 //! Opening input, and writing output so that a failure leaves the earlier file whole.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -59,24 +59,40 @@ impl Input {
     }
 }
 
-/// Lets `write` fill a temporary file beside `path`, which takes its place only if all went well.
-pub fn write_atomically<E: From<Error>>(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
-) -> Result<(), E> {
-    let failed = |error: io::Error| Error::from(error).in_file(format_args!("cannot write {}", path.display()));
-    // Renaming over a link or a device such as /dev/null would replace it, not write to it.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
-    if path.exists() && !path.is_file() {
-        return write(&mut File::options().write(true).open(path).map_err(failed)?);
+/// A file that is written in full beside its place, and has yet to take that place.
+pub struct Staged(Option<(TempPath, PathBuf)>);
+
+impl Staged {
+    pub fn new(path: &Path, content: &mut dyn Read) -> Result<Self> {
+        Self::write(path, content).map_err(|error| cannot_write(path, error))
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder).map_err(failed)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).map_err(failed)?;
-    if let Ok(earlier) = path.metadata() {
-        file.as_file().set_permissions(earlier.permissions()).map_err(failed)?;
+
+    fn write(path: &Path, content: &mut dyn Read) -> io::Result<Self> {
+        // Renaming over a link or a device such as /dev/null would replace it, not write to it.
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        if path.exists() && !path.is_file() {
+            return io::copy(content, &mut File::options().write(true).open(path)?).map(|_| Self(None));
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        if let Ok(earlier) = path.metadata() {
+            file.as_file().set_permissions(earlier.permissions())?;
+        }
+        io::copy(content, &mut file)?;
+        Ok(Self(Some((file.into_temp_path(), path))))
     }
-    write(&mut file)?;
-    file.persist(path).map_err(|error| failed(error.error))?;
-    Ok(())
+
+    /// Replaces the earlier file in one step.
+    pub fn commit(self) -> Result<()> {
+        self.0.map_or(Ok(()), |(file, path)| file.persist(&path).map_err(|error| cannot_write(&path, error.error)))
+    }
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    Error::from(error).in_file(format_args!("cannot write {}", path.display()))
+}
+
+pub fn write_atomically(path: &Path, mut content: impl Read) -> Result<()> {
+    Staged::new(path, &mut content)?.commit()
 }

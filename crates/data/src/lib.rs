@@ -20,7 +20,7 @@ mod table;
 mod tally;
 
 pub use error::{Error, Place, Problem, Result};
-pub use files::{Input, write_atomically};
+pub use files::{Input, Staged, write_atomically};
 pub use kind::Kind;
 pub use options::{Decimal, MissingMarker, Options, Separator};
 pub use reader::{Reader, Wanted};

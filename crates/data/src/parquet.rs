@@ -1,6 +1,7 @@
 //! Parquet, read by polars one row group at a time.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 
 use polars::io::parquet::metadata::FileMetadataRef;
 use polars::prelude::{ArrowDataType, DataFrame, DataType, ParquetReader, PolarsResult, SerReader};
@@ -21,6 +22,16 @@ pub(crate) type Slice = (usize, DataFrame);
 
 /// Runs polars, which answers some damaged files with a panic.
 fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+    static QUIET: Once = Once::new();
+    QUIET.call_once(|| {
+        // Such a panic becomes the error below, so its own message would only alarm.
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|location| location.file().contains("polars")) {
+                report(panic);
+            }
+        }));
+    });
     match catch_unwind(AssertUnwindSafe(read)) {
         Ok(result) => result.map_err(|error| Problem::Parquet(error.to_string()).into()),
         Err(_) => Err(Problem::Parquet("it is damaged, or uses a type that is not supported".into()).into()),
@@ -74,7 +85,14 @@ impl Parquet {
     fn read(&self, input: &Input, positions: Vec<usize>, offset: usize, rows: usize) -> Result<DataFrame> {
         let mut reader = ParquetReader::new(input.bytes()?);
         reader.set_metadata(self.metadata.clone());
-        guarded(|| reader.with_projection(Some(positions)).with_slice(Some((offset, rows))).finish())
+        let frame = guarded(|| reader.with_projection(Some(positions)).with_slice(Some((offset, rows))).finish())?;
+        let expected = rows.min(self.rows().saturating_sub(offset));
+        if frame.height() != expected || frame.columns().iter().any(|column| column.len() != expected) {
+            return Err(
+                Problem::Parquet("it is damaged: a column has not as many rows as the file claims".into()).into()
+            );
+        }
+        Ok(frame)
     }
 
     pub fn slices<'a>(

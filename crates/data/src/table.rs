@@ -24,10 +24,6 @@ impl Table {
         Self { frame, positions, place, index: 0, share: 1.0 }
     }
 
-    pub fn data_frame(&self) -> &DataFrame {
-        &self.frame
-    }
-
     /// Where `row` stands in the file.
     pub fn place(&self, row: usize) -> Place {
         (self.place)(self.positions[row])

@@ -150,3 +150,15 @@ fn words_that_look_the_same_are_one_level() {
     let rows = read("w,y\nSão Paulo,1\nSa\u{303}o\u{a0}Paulo,2\n São  Paulo ,3\n").unwrap().rows;
     assert_eq!(rows.features.columns(), [Column::words("w", [Some("São Paulo"); 3])]);
 }
+
+#[test]
+fn a_header_of_years_or_positions_is_not_taken_for_data() {
+    for (text, target) in [
+        ("w,2019,2020\na,5,6\nb,7,9\na,1,2\n", "2020"),
+        ("0,1,2\n.5,.1,.2\n.3,.9,.1\n.7,.2,.4\n", "2"),
+        ("0,1,2\n5,1,2\n3,9,1\n", "column_3"),
+    ] {
+        let dataset = read(text).unwrap();
+        assert_eq!((dataset.selection.target(), dataset.rows.rows()), (target, 3));
+    }
+}

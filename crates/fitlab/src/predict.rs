@@ -77,12 +77,11 @@ pub fn run(flags: &Flags) -> Result<()> {
     let mut spool = tempfile::spooled_tempfile(4 << 20);
     let counts = scorer.write_all(&reader, &mut spool)?;
     spool.rewind()?;
-    let mut copy = |out: &mut dyn Write| {
-        std::io::copy(&mut spool, out).and_then(|_| out.flush()).context("cannot write the predictions")
-    };
     match &flags.out {
-        Some(path) => data::write_atomically(path, copy)?,
-        None => copy(&mut std::io::stdout().lock())?,
+        Some(path) => data::write_atomically(path, spool)?,
+        None => {
+            _ = std::io::copy(&mut spool, &mut std::io::stdout().lock()).context("cannot write to standard output")?
+        }
     }
     let passed_over = counts.lines.map_or(0, |(first, last)| last + 1 - first - counts.rows);
     let warnings = [

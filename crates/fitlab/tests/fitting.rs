@@ -105,6 +105,13 @@ fn parquet_and_standard_input_give_the_same_fit_as_the_file() {
     let whole = std::fs::read(sandbox.path("timber.parquet")).unwrap();
     sandbox.write("cut.parquet", &whole[..whole.len() / 2]);
     sandbox.refuses("fit cut.parquet", &["cut.parquet", "Parquet"]);
+    let mut random = Random(3);
+    for _ in 0..fuzz_rounds(200) {
+        let mut damaged = whole.clone();
+        damaged[random.below(whole.len())] = random.below(256) as u8;
+        sandbox.write("damaged.parquet", damaged);
+        assert!(matches!(sandbox.run("fit damaged.parquet").code, Some(0 | 2)));
+    }
 }
 
 #[test]

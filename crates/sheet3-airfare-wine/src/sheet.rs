@@ -126,7 +126,7 @@ impl Sheet for Settings {
 
     const FREE: &[Free] = &[
         Free::new("seed"),
-        Free::new("alphas"),
+        Free::new("alphas").at_most(6),
         Free::new("imax").within(100.0, 1000.0),
         Free::new("epsilon"),
         Free::new("delta"),

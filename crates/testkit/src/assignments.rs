@@ -62,6 +62,10 @@ pub fn behaves_like_an_assignment(binary: &str, some_id: &str) {
     sandbox.refuses("--data cut.csv", &["cut.csv", "line 5", "expected 3 fields"]);
     sandbox.refuses("--out empty.csv/below", &["cannot write"]);
     sandbox.refuses("--check empty.csv", &["stand-in"]);
+    sandbox.write("blocked/report.md", "earlier");
+    sandbox.write("blocked/results.json/in the way", "");
+    sandbox.refuses("--out blocked", &["cannot write", "results.json"]);
+    assert_eq!((sandbox.read("blocked/report.md").as_str(), sandbox.files("blocked").len()), ("earlier", 2));
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert_says(

@@ -12,7 +12,6 @@ use crate::settings::{self, plain};
 use crate::{Free, Sheet};
 
 const MAX_BYTES: u64 = 1 << 20;
-const MAX_LIST: usize = 100;
 
 pub(super) struct File {
     /// The stem; where several files share one, with what tells them apart.
@@ -143,7 +142,7 @@ fn admitted(free: &Free, choice: Value, submission: &Path) -> Result<Value> {
         return Ok(path.to_string_lossy().into());
     }
     let ((low, high), typed) = (free.range, plain(&choice));
-    ensure!(typed.split(',').count() <= MAX_LIST, "it has more than {MAX_LIST} values");
+    ensure!(typed.split(',').count() <= free.max_values, "it has more than {} values", free.max_values);
     let mut numbers = typed.split(',').filter_map(|item| item.trim().parse::<f64>().ok());
     ensure!(
         numbers.all(|value| value.is_nan() || (low..=high).contains(&value)),

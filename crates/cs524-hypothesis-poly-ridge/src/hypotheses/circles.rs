@@ -114,7 +114,9 @@ fn search(
         let feasible = pairs
             .filter(|(a, b)| a != b)
             .filter_map(|(a, b)| interval(a, b, &working).map(|(low, high)| Through { a, b, t: pick(low, high) }));
-        let Some(best) = feasible.min_by(|x, y| rank(x.circle().radius).total_cmp(&rank(y.circle().radius))) else {
+        // Of equals, the newest pair: among separating lines that homes in on one edge, and does not trace the whole hull.
+        let Some(best) = feasible.rev().min_by(|x, y| rank(x.circle().radius).total_cmp(&rank(y.circle().radius)))
+        else {
             return Ok(None);
         };
         let broken = constraints

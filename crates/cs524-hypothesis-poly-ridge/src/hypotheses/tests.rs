@@ -112,8 +112,14 @@ fn circles_match_brute_force() {
 #[test]
 fn many_points_on_two_rings_give_the_rings() {
     let ring = |radius: f64| {
-        (0..20_000).map(|i| f64::from(i).sin_cos()).map(|(sin, cos)| [5.0 + radius * cos, radius * sin]).collect()
+        (0..20_000)
+            .map(|i| f64::from(i).sin_cos())
+            .map(|(sin, cos)| [5.0 + radius * cos, radius * sin])
+            .collect::<Vec<Point>>()
     };
+    assert!((circles::enclosing(&ring(1.0)).unwrap().radius - 1.0).abs() < 1e-7);
+    let beside = Points { positive: ring(1.0), negative: ring(2.0).iter().map(|&[x, y]| [x + 3.001, y]).collect() };
+    assert!(matches!(circles::version_space(&beside).unwrap().unwrap().general, Largest::Unbounded(_)));
     let found = circles::version_space(&Points { positive: ring(1.0), negative: ring(2.0) }).unwrap().unwrap();
     assert!((found.specific.radius - 1.0).abs() < 1e-7);
     assert!(matches!(found.general, Largest::Circle(circle) if (circle.radius - 2.0).abs() < 1e-7));

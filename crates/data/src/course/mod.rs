@@ -83,7 +83,7 @@ impl Store {
             match download::get(url) {
                 Ok(bytes) => {
                     file.verify(&bytes).map_err(|error| error.in_file(url))?;
-                    write_atomically(&local, |out| out.write_all(&bytes).map_err(|error| located(error.into())))?;
+                    write_atomically(&local, &bytes[..])?;
                     return Ok(local);
                 }
                 Err(error) => reason = error.to_string(),

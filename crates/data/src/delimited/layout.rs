@@ -166,14 +166,23 @@ impl Grid {
         if header.is_some() && is_typo {
             return Err(Problem::AmbiguousHeader { found: texts[0].clone() }.on_line(self.rows[start].line));
         }
-        Ok((start, header.is_some() || self.is_numbered_header(start)))
+        Ok((start, header.is_some() || self.is_numbered_header(start, &numeric)))
     }
 
-    /// `0,1,2,…` above columns that are not all integers, as pandas heads a table with no names.
-    fn is_numbered_header(&self, start: usize) -> bool {
-        let counts_up = self.filled(&self.rows[start]).enumerate().all(|(j, cell)| cell == j.to_string());
-        let has_fraction = |j: usize| self.rows[start + 1..].iter().any(|row| row.cell(j).contains(&b'.'));
-        self.width > 2 && counts_up && (0..self.width).all(has_fraction)
+    /// Whether the `numeric` cells of a row count up, as years above columns that hold none, or as
+    /// the `0,1,2,…` of pandas above columns of fractions.
+    fn is_numbered_header(&self, start: usize, numeric: &[usize]) -> bool {
+        let whole = |row: &Row, j: usize| row.text(j)?.parse::<u32>().ok();
+        let is_year = |row: &Row, j: usize| whole(row, j).is_some_and(|year| (1800..2200).contains(&year));
+        let (first, below) = (&self.rows[start], &self.rows[start + 1..]);
+        let counts_up = numeric
+            .windows(2)
+            .all(|pair| whole(first, pair[0]).is_some_and(|n| n.checked_add(1) == whole(first, pair[1])));
+        let heads_with_year =
+            |&j: &usize| is_year(first, j) && 2 * below.iter().filter(|row| is_year(row, j)).count() < below.len();
+        let has_fraction = |&j: &usize| below.iter().any(|row| row.cell(j).contains(&b'.'));
+        let is_pandas = numeric.len() > 2 && whole(first, numeric[0]) == Some(0) && numeric.iter().all(has_fraction);
+        counts_up && (is_pandas || (numeric.len() > 1 && numeric.iter().all(heads_with_year)))
     }
 
     /// Refuses to pass over a row that may be data, or a header of the wrong width, as if it were a title.

@@ -31,11 +31,6 @@ impl Figure {
             panels,
         }
     }
-
-    #[must_use]
-    pub fn in_columns(self, columns: usize) -> Self {
-        Self { columns: columns.max(1), ..self }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

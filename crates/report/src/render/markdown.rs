@@ -51,7 +51,7 @@ pub fn figures_named_in(markdown: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Text with a backslash before whatever Markdown would read as markup.
-pub fn markdown_text(text: &str) -> String {
+fn markdown_text(text: &str) -> String {
     let text = printable(text);
     let mut escaped = String::new();
     for (at, c) in text.char_indices() {
