@@ -2,6 +2,7 @@
 //! command line, the data, the output folder and the checking of submissions.
 
 mod app;
+pub mod archive;
 mod check;
 pub mod cli;
 mod cover;

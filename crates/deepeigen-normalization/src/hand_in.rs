@@ -1,10 +1,7 @@
 //! The zip that the sheet asks for.
 
-use std::io::{Cursor, Write};
-
 use anyhow::Result;
-use zip::write::SimpleFileOptions;
-use zip::{DateTime, ZipWriter};
+use assignment::archive;
 
 /// Each pair is for the raw fit, then the normalized one.
 pub struct Names {
@@ -37,14 +34,7 @@ impl Names {
 pub fn zip(names: &Names, rates: [f64; 2], epochs: usize) -> Result<Vec<u8>> {
     let contents =
         [script(rates[0], epochs, false), script(rates[1], epochs, true), rates[0].to_string(), rates[1].to_string()];
-    // A fixed date, so that two runs give the same bytes.
-    let options = SimpleFileOptions::default().last_modified_time(DateTime::default());
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, content) in names.paths().into_iter().zip(contents) {
-        zip.start_file(path, options)?;
-        zip.write_all(content.as_bytes())?;
-    }
-    Ok(zip.finish()?.into_inner())
+    archive::pack(names.paths().into_iter().zip(contents))
 }
 
 /// `script.py` with its constants filled in, and with or without the lines between its markers.

@@ -1,12 +1,10 @@
 //! Checks a student's zip in memory: its names, its layout, and its rates by replaying them. The scripts are never run.
 
-use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use assignment::Inspection;
+use anyhow::Result;
 use assignment::cli::parse;
+use assignment::{Inspection, archive};
 use fitlab_core::Vector;
 use fitlab_core::optimizers::{Order, Outcome, Sgd, Stop, Stopping, minimize_stochastic};
 use fitlab_core::regression::{Loss, SummaryLoss};
@@ -16,13 +14,8 @@ use crate::hand_in::Names;
 use crate::sheet::username;
 use crate::solve::{Data, Problem};
 
-const MAX_BYTES: u64 = 5 << 20;
-const MAX_ENTRIES: usize = 100;
-/// No more of any file is unpacked.
-const HEAD_BYTES: u64 = 256;
-
 pub fn inspect(path: &Path, data: &Data, epochs: usize) -> Result<Inspection> {
-    let files = heads(path)?;
+    let files = archive::heads(path)?;
     let mut found = Inspection::default();
     let zip_name = path.file_name().unwrap_or_default().to_string_lossy();
     let user_in = |name: &str| username(name.strip_prefix(Names::PREFIX)?).ok();
@@ -73,27 +66,6 @@ pub fn inspect(path: &Path, data: &Data, epochs: usize) -> Result<Inspection> {
         }
     }
     Ok(found)
-}
-
-/// The start of each file, by its path. What macOS adds to every zip is left out.
-fn heads(path: &Path) -> Result<BTreeMap<String, String>> {
-    ensure!(path.is_file(), "there is no zip at {}", path.display());
-    ensure!(path.metadata()?.len() <= MAX_BYTES, "the zip is larger than {} MiB", MAX_BYTES >> 20);
-    let mut zip =
-        zip::ZipArchive::new(std::io::Cursor::new(std::fs::read(path)?)).context("this is not a valid zip")?;
-    ensure!(zip.len() <= MAX_ENTRIES, "the zip has more than {MAX_ENTRIES} entries");
-    let (mut files, mut unpacked) = (BTreeMap::new(), 0u64);
-    for i in 0..zip.len() {
-        let entry = zip.by_index(i)?;
-        unpacked = unpacked.saturating_add(entry.size());
-        ensure!(unpacked <= 4 * MAX_BYTES, "the zip unpacks to more than {} MiB", (4 * MAX_BYTES) >> 20);
-        let (name, mut head) = (String::from_utf8_lossy(entry.name_raw()).into_owned(), Vec::new());
-        if !(entry.is_dir() || name.starts_with("__MACOSX/") || name.ends_with(".DS_Store")) {
-            entry.take(HEAD_BYTES).read_to_end(&mut head)?;
-            files.insert(name, String::from_utf8_lossy(&head).into_owned());
-        }
-    }
-    Ok(files)
 }
 
 fn check_rate(file: &str, text: &str, problem: &Problem, epochs: usize, found: &mut Inspection) -> Result<()> {
