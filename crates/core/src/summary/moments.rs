@@ -106,10 +106,11 @@ enum Source {
 
 /// With s = Σz and M = Σzzᵀ about the origin: μ = origin + s/n and C = (nM − ssᵀ)/n.
 pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
-    const PIECE_ROWS: usize = 4096;
+    // Each piece allocates and adds up a p × p matrix, so wide rows come in longer pieces, but at least two.
+    let piece_rows = (32 * rows.width()).min(rows.len().div_ceil(2)).max(4096);
     let origin = rows.origin();
     let accumulate = |range: Range<usize>| T::accumulate(rows, range, &origin);
-    let Moments { products, by_level } = reduce(0..rows.len(), PIECE_ROWS, &accumulate, &Moments::plus);
+    let Moments { products, by_level } = reduce(0..rows.len(), piece_rows, &accumulate, &Moments::plus);
     let shared_rows = level_pair_counts(rows);
 
     let (y, ones) = (rows.width() - 2, rows.width() - 1);

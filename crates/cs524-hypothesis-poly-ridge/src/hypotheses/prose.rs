@@ -122,8 +122,7 @@ pub fn circles(section: Section, points: &Points, found: Option<Circles>, enclos
         Largest::Unbounded(line) => {
             let ends = |[a, b]: [Point; 2]| [-1e4, 1e4].map(|t| (a[0] + t * (b[0] - a[0]), a[1] + t * (b[1] - a[1])));
             let line = line.map(|line| {
-                Series::line("a separating line: the limit of ever larger circles", Colour::Blue, ends(line))
-                    .may_leave_frame(true)
+                Series::line("a line that ever larger circles tend to", Colour::Blue, ends(line)).may_leave_frame(true)
             });
             (
                 table.row(["most general", "", "", "unbounded"]),

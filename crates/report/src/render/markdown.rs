@@ -61,7 +61,7 @@ fn markdown_text(text: &str) -> String {
             && (after.is_empty() || after.starts_with(' '));
         let is_markup = match c {
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '$' | '~' | '&' | '#' => true,
-            '-' | '+' | '=' => before.is_empty() && !after.starts_with(|c: char| c.is_ascii_digit()),
+            '-' | '+' | '=' => before.is_empty() && !after.trim_start_matches(c).starts_with(char::is_alphanumeric),
             '.' | ')' => ends_list_number,
             _ => false,
         };
