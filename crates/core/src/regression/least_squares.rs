@@ -38,7 +38,7 @@ pub struct LeastSquares {
     pub(super) standardize: bool,
 }
 
-/// Up to this many products np², the extended route takes well under a millisecond.
+/// Up to this many products np², the extended route takes under a millisecond.
 const SMALL_PROBLEM: usize = 1_000_000;
 /// Up to this many values np, so does the correction.
 const CHEAP_TO_REFINE: usize = 500_000;
@@ -83,7 +83,7 @@ impl LeastSquares {
 
     /// Fits the rows behind `summary`, going through them once more only where digits depend on it.
     pub fn fit_summary(&self, summary: &Summary, rows: &dyn Batches) -> Result<Fit> {
-        let (n, p) = (summary.rows(), summary.features());
+        let (n, p) = (summary.rows(), summary.features() + 2); // y and the constant cost as much as any column
         if n * p * p > SMALL_PROBLEM
             && !summary.has_remainders
             && let Some(solution) = NormalEquations::new(self, summary).solve(self.lambda)
