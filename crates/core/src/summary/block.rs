@@ -80,8 +80,6 @@ impl<'a> Rows<'a> {
 /// The columns of Z for the rows `range`, in extended precision, where the subtraction is exact.
 pub(crate) fn extended_block(samples: &Samples, range: Range<usize>, origin: &[f64], z: &mut Vec<ExtendedVector>) {
     let (rows, part) = (Rows::all(samples), s![range.clone()]);
-    // Rows that lie side by side are about to be read across, a pattern that the CPU is slow to foresee.
-    samples.x.numbers.slice(s![range.clone(), ..]).to_slice().into_iter().for_each(prefetch);
     z.resize_with(rows.width(), ExtendedVector::default);
     z.iter_mut().for_each(|z| z.high.resize(range.len(), 1.0));
     for ((column, &origin), z) in rows.columns().zip(origin).zip(z.iter_mut()) {
