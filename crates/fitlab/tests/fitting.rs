@@ -209,3 +209,25 @@ fn a_report_has_the_plots_of_its_run_and_no_stale_ones() {
     assert_eq!(figures(), ["fit.svg", "mine.svg", "residuals.svg"]);
     assert_says(&sandbox.succeeds("completions zsh").stdout, &["--lambda", "predict"], &[]);
 }
+
+#[test]
+fn cross_validation_with_more_columns_than_rows_matches_elimination() {
+    let (sandbox, mut random) = (Sandbox::new(BINARY), Random(4));
+    let table: naive::Rows = (0..30).map(|_| (0..61).map(|j| f64::from(j + 1) * random.signed()).collect()).collect();
+    sandbox.write(
+        "wide.csv",
+        table.iter().map(|row| row.iter().map(f64::to_string).collect::<Vec<_>>().join(",") + "\n").collect::<String>(),
+    );
+    let validation = &sandbox.json("fit wide.csv --lambda auto --folds 3 --no-shuffle")["cross_validation"];
+    let (x, y): (naive::Rows, Vec<f64>) = table.iter().map(|row| (row[..60].to_vec(), row[60])).unzip();
+    let design = |rows: &[Vec<f64>]| naive::with_ones(&naive::standardize(&rows.to_vec(), &x[10..].to_vec(), 60, 0.0));
+    let error = |lambda: &Value| {
+        let w = naive::ridge(&design(&x[10..]), &y[10..], |j| if j == 0 { 0.0 } else { lambda.as_f64().unwrap() });
+        naive::mse(&design(&x[..10]), &y[..10], &w)
+    };
+    assert_agrees(
+        &validation["fold_mse"][0],
+        &validation["lambdas"].as_array().unwrap().iter().map(error).collect(),
+        1e-7,
+    );
+}

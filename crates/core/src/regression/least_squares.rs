@@ -1,7 +1,10 @@
 //! The closed form, and the choice of how much precision to spend on it.
 
+use rayon::prelude::*;
+
 use super::normal_equations::NormalEquations;
-use super::{Fit, extended_solver, refinement, wide};
+use super::wide::Dual;
+use super::{Fit, extended_solver, refinement};
 use crate::error::non_negative;
 use crate::{Batches, Error, Result, Samples, Summary, Vector};
 
@@ -74,7 +77,8 @@ impl LeastSquares {
         let (n, p) = (samples.rows(), samples.x.features());
         if n <= p
             && n * p * p > SMALL_PROBLEM
-            && let Some(fit) = wide::solve(self, samples)
+            && samples.x.remainders.is_none()
+            && let Some(fit) = Dual::new(self, samples).solve(self.lambda)
         {
             return Ok(fit);
         }
@@ -98,6 +102,19 @@ impl LeastSquares {
             };
         }
         extended_solver::solve(self, rows)
+    }
+
+    /// As [`LeastSquares::path`], but from the rows: the cheaper way when they are fewer than the columns.
+    pub fn path_of_rows(&self, samples: &Samples, lambdas: &[f64]) -> Result<Vec<Vector>> {
+        let penalized = Dual::new(&Self { lambda: 1.0, ..*self }, samples);
+        let weights = |&lambda: &f64| match Some(non_negative("λ", lambda)?)
+            .filter(|&lambda| lambda > 0.0)
+            .and_then(|lambda| penalized.solve(lambda))
+        {
+            Some(fit) => Ok(fit.weights()),
+            None => Ok(Self { lambda, ..*self }.fit(samples)?.weights()),
+        };
+        lambdas.par_iter().map(weights).collect()
     }
 
     /// The weights for each of `lambdas` in place of this λ, in plain f64: enough to compare them.

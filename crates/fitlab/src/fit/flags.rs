@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use assignment::cli::{ReadFlags, RoleFlags, parse};
 use clap::{Args, ValueEnum};
-use fitlab_core::preprocessing::{Basis, Levels, MAX_DEGREE};
+use fitlab_core::preprocessing::{Basis, Encoder, Levels, MAX_DEGREE, Survey};
 use fitlab_core::regression::LeastSquares;
 
 #[derive(Args)]
@@ -135,7 +135,7 @@ impl Flags {
     }
 
     /// A penalty, or a descent on raw columns, refers to the plain powers. Otherwise any basis gives the same fit.
-    pub fn basis(&self) -> Basis {
+    fn basis(&self) -> Basis {
         match (
             self.lambda != Lambda::Fixed(0.0) || (self.no_standardize && self.solver != Solver::Exact),
             self.no_intercept,
@@ -144,6 +144,10 @@ impl Flags {
             (false, true) => Basis::ChebyshevThroughOrigin,
             (false, false) => Basis::Chebyshev,
         }
+    }
+
+    pub fn encoder(&self, survey: &Survey, levels: Levels) -> fitlab_core::Result<Encoder> {
+        Encoder::with_powers(survey, levels, self.degree, self.basis())
     }
 
     pub fn problem(&self, lambda: f64) -> fitlab_core::Result<LeastSquares> {

@@ -7,13 +7,14 @@ mod flags;
 mod partition;
 mod present;
 mod rows;
+mod validate;
 
 use anyhow::Result;
 use assignment::{cli, output};
 use data::{Input, Reader, Selection};
 use fitlab_core::Summary;
 use fitlab_core::preprocessing::{Encoder, Levels};
-use fitlab_core::regression::{Coefficient, CrossValidation, Fit, Predictor, Uncertainty, cross_validate, log_spaced};
+use fitlab_core::regression::{Coefficient, CrossValidation, Fit, Predictor, Uncertainty};
 use report::{Detail, Document};
 
 pub use flags::Flags;
@@ -83,20 +84,18 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
     let (rows, summary) = Rows::first_pass(reader, selection, flags.degree == 1 && !Partition::is_wanted(flags))?;
     let notes = rows.tally.review(&rows.selection).map_err(|error| rows.reader.error(error))?;
     let partition = Partition::new(rows.tally.rows, flags)?;
-    let encoding = |levels: Levels| {
-        Encoder::with_powers(rows.survey(), levels, flags.degree, flags.basis())
-            .map_err(|error| rows.reader.error(error))
-    };
-    let every_level = encoding(Levels::All)?;
+    let every_level = flags.encoder(rows.survey(), Levels::All).map_err(|error| rows.reader.error(error))?;
 
-    let is_wide =
-        rows.tally.rows <= every_level.features() && flags.solver == Solver::Exact && !Partition::is_wanted(flags);
-    let (encoder, summary, validation) = if is_wide {
-        (encoding(flags.levels())?, None, None)
+    // With fewer rows than terms, the rows are smaller than their summary.
+    let (encoder, summary, validation) = if rows.tally.rows <= every_level.features() && flags.solver == Solver::Exact {
+        let all = rows.load(|_, batch| Some(batch.clone()))?;
+        let train = all.select(&partition.sides(0, all.rows()).0);
+        let validation = (partition.folds > 1).then(|| validate::on_rows(flags, &all, &partition)).transpose()?;
+        (flags.encoder(&train.survey(), flags.levels())?, None, validation)
     } else {
         let mut folds =
             summary.map_or_else(|| partition.summarize(&rows, &every_level), |summary| Ok(vec![summary]))?;
-        let validation = (folds.len() > 1).then(|| validate(flags, &every_level, &folds)).transpose()?;
+        let validation = (folds.len() > 1).then(|| validate::on_summaries(flags, &every_level, &folds)).transpose()?;
         let train =
             folds.pop().map(|last| folds.iter().fold(last, Summary::merged)).ok_or(fitlab_core::Error::NoRows)?;
         let (encoder, columns) = every_level.refit(&train, flags.levels());
@@ -144,27 +143,6 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
         evaluation,
         notes,
     })
-}
-
-/// Each fold learns its own levels, means and deviations, so nothing leaks from the rows that it is judged on.
-fn validate(flags: &Flags, every_level: &Encoder, folds: &[Summary]) -> Result<CrossValidation> {
-    let lambdas = match flags.lambda {
-        Lambda::Fixed(lambda) => vec![lambda],
-        Lambda::Auto => {
-            // From a penalty that shrinks no column by more than a millionth, to one that leaves a hundredth of any.
-            let all = folds[1..].iter().fold(folds[0].clone(), Summary::merged);
-            let variances = all.variances().into_iter().filter(|&variance| flags.no_standardize && variance > 0.0);
-            let (low, high) = variances
-                .fold(None, |range, v| range.or(Some((v, v))).map(|(low, high): (f64, f64)| (low.min(v), high.max(v))))
-                .unwrap_or((1.0, 1.0));
-            let decade = |variance: f64| (variance * all.rows() as f64).log10().round();
-            log_spaced(decade(low) - 6.0, decade(high) + 2.0, 25)
-        }
-    };
-    let problem = flags.problem(0.0)?;
-    Ok(cross_validate(folds, &lambdas, &|train| {
-        every_level.fit_seen(train, flags.levels(), |seen, _| problem.path(seen, &lambdas))
-    })?)
 }
 
 impl Findings<'_> {

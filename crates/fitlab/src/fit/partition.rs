@@ -48,6 +48,13 @@ impl Partition {
         (0..rows).partition(|row| self.group(start + row) != HELD_OUT)
     }
 
+    /// The rows of each fold among them.
+    pub fn members(&self, start: usize, rows: usize) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.folds];
+        self.sides(start, rows).0.into_iter().for_each(|row| members[usize::from(self.group(start + row))].push(row));
+        members
+    }
+
     /// One pass that summarizes every fold.
     pub fn summarize(&self, rows: &Rows, encoder: &Encoder) -> Result<Vec<Summary>> {
         const MAX_CELLS: usize = 1 << 27;
@@ -58,11 +65,7 @@ impl Partition {
             encoder.features()
         );
         let of_batch = |batch: &data::Labelled, start: usize| {
-            let (samples, mut members) = (batch.encode(encoder)?, vec![Vec::new(); self.folds]);
-            self.sides(start, batch.rows())
-                .0
-                .into_iter()
-                .for_each(|row| members[usize::from(self.group(start + row))].push(row));
+            let (samples, members) = (batch.encode(encoder)?, self.members(start, batch.rows()));
             let summary = |rows: &Vec<usize>| (!rows.is_empty()).then(|| Summary::of_rows(&samples, rows)).transpose();
             Ok(members.iter().map(summary).collect::<Result<Vec<_>, _>>()?)
         };

@@ -54,6 +54,20 @@ impl Rows {
         self.tally.survey.as_ref().expect("a file that passed its review has rows")
     }
 
+    /// In memory, what `keep` takes of each batch, which must not be nothing in all.
+    pub fn load(&self, keep: impl Fn(usize, &Labelled) -> Option<Labelled> + Sync) -> Result<Labelled> {
+        let mut parts = Vec::new();
+        self.scan(
+            "Loading",
+            |rows, start| Ok(keep(start, rows)),
+            |part| {
+                parts.extend(part);
+                Ok(())
+            },
+        )?;
+        Ok(Labelled::concatenate(parts))
+    }
+
     /// One more pass. `map` gets each batch of complete rows, and the number of complete rows before it.
     pub fn scan<T: Send>(
         &self,
@@ -98,16 +112,7 @@ impl Training<'_> {
 
     /// All of them in memory.
     pub fn load(&self) -> Result<Samples<'static>> {
-        let mut parts = Vec::new();
-        self.rows.scan(
-            "Loading",
-            |rows, start| Ok(self.of_batch(rows, start)),
-            |part| {
-                parts.extend(part);
-                Ok(())
-            },
-        )?;
-        Ok(Labelled::concatenate(parts).encode(self.encoder)?)
+        Ok(self.rows.load(|start, rows| self.of_batch(rows, start))?.encode(self.encoder)?)
     }
 }
 
