@@ -67,6 +67,11 @@ impl<V: PartialEq> Job<V> {
         (self.opening, self.closing) = (Some(opening), Some(closing));
     }
 
+    /// Tells the user how a file was read. A check, which reads it many times, stays quiet.
+    pub fn warn(&self, notes: &[String]) {
+        notes.iter().filter(|_| self.is_report).for_each(|note| crate::cli::warn("note", note));
+    }
+
     /// A further file for the output folder.
     pub fn attach(&mut self, name: String, bytes: Vec<u8>) {
         self.files.push((name, bytes));

@@ -1,6 +1,7 @@
 //! Hypothesis classes, polynomial regression and ridge regression: one module for each of the sheet's problems.
 
 mod hypotheses;
+mod own_file;
 mod polynomials;
 mod ridge;
 mod sheet;

@@ -1,12 +1,12 @@
 //! The sheet: its settings, its exercises, and the ways in which students depart from it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use assignment::cli::parse;
 use assignment::{About, Ask, Cause, Exercise, Free, Job, Sheet, Sources, Target};
 use clap::Args;
-use data::{Dataset, Input, Options, Reader, Roles, Selection};
+use data::Dataset;
 use fitlab_core::preprocessing::MAX_DEGREE;
 use fitlab_core::regression::log_spaced;
 use serde::Serialize;
@@ -202,25 +202,4 @@ impl Sheet for Settings {
         };
         (!is_recorded).then(|| Self { seed, ..self.clone() })
     }
-}
-
-/// The complete rows of the numeric columns `names` in a file, column by column, and notes on what was left out.
-pub fn read_columns<const N: usize>(path: &Path, names: [&str; N]) -> Result<([Vec<f64>; N], Vec<String>)> {
-    let mut reader = Reader::open(Input::open(path)?, &Options::default())?;
-    reader.name_columns(&names);
-    let roles = Roles {
-        target: Some(names[N - 1].into()),
-        features: names[..N - 1].iter().map(|&name| name.into()).collect(),
-        ..Roles::default()
-    };
-    let Dataset { mut rows, notes, .. } = Selection::choose(&reader, &roles)?.load(&reader)?;
-    let mut columns = [const { Vec::new() }; N];
-    for (values, name) in columns.iter_mut().zip(&names[..N - 1]) {
-        let numbers = rows.features.remove(reader.find(name)?.0).and_then(|column| Some(column.as_numbers()?.to_vec()));
-        *values = numbers.ok_or_else(|| {
-            reader.error(data::Problem::Unusable { holds: "words", role: "a coordinate" }).in_column(name)
-        })?;
-    }
-    columns[N - 1] = rows.y.to_vec();
-    Ok((columns, notes))
 }

@@ -49,6 +49,8 @@ fn the_findings_on_hypotheses_follow_the_points() {
         0.0,
     );
     assert_says(&on("-2,0,1 2,0,1 0,1.5,0 0,-6,0").0, &["but it holds a negative"], &[]);
+    sandbox.write("p.csv", "x1,x2,y\n0,0,1\n1,,0\n");
+    assert_says(&sandbox.succeeds("1.3 --points p.csv --json").stderr, &["`x2` has 1 missing cell (line 3)"], &[]);
     sandbox.write("p.csv", "x1,x2,y\n0,0,1\n1,1,2\n");
     sandbox.refuses("1 --points p.csv", &["row 2", "0 or 1"]);
 }

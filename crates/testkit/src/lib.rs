@@ -36,6 +36,15 @@ pub fn assert_close(found: f64, expected: f64, tolerance: f64) {
 }
 
 /// Every key of `expected` is in `found`: floats within the relative `tolerance`, all else equal.
+///
+/// ```
+/// use serde_json::json;
+/// testkit::assert_agrees(&json!({"mse": 1.0001, "rows": 3, "extra": 0}), &json!({"mse": 1.0, "rows": 3}), 1e-3);
+/// ```
+///
+/// ```should_panic
+/// testkit::assert_agrees(&serde_json::json!([1.01]), &serde_json::json!([1.0]), 1e-3);
+/// ```
 #[track_caller]
 pub fn assert_agrees(found: &Value, expected: &Value, tolerance: f64) {
     fn first_difference(found: &Value, expected: &Value, tolerance: f64) -> Option<String> {

@@ -14,7 +14,8 @@ use ndarray_rand::rand::rngs::StdRng;
 use ndarray_rand::rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::sheet::{Settings, Variant, read_columns};
+use crate::own_file::read_columns;
+use crate::sheet::{Settings, Variant};
 use circles::{Circle, Largest};
 
 pub type Point = [f64; 2];
@@ -31,15 +32,16 @@ pub fn solve(settings: &Settings, job: &mut Job<Variant>) -> Result<()> {
         Some(path) => read(path)?,
         None => (draw(settings.point_count, settings.seed), Vec::new()),
     };
+    job.warn(&notes);
     ensure!(!points.positive.is_empty(), "there is no point with y = 1, so no hypothesis is most specific");
     job.answer("1.1", json!({"positive": points.positive.len(), "negative": points.negative.len()}), |s| {
-        prose::data(s, &points, settings)
+        prose::data(s, &points, settings).with(notes.into_iter().map(report::Block::Text))
     });
 
     let rectangles = job.wants(&["1.2", "1.4"]).then(|| rectangles::version_space(&points)).transpose()?.flatten();
     // JSON has no infinity, so an unbounded side comes out as null.
     let answer = json!({"most_specific": rectangles.as_ref().map(|r| r.specific), "most_general": rectangles.as_ref().map_or(&[][..], |r| &r.general)});
-    job.answer("1.2", answer, |s| prose::rectangles(s, &points, rectangles.as_ref()).alerts(notes.clone()));
+    job.answer("1.2", answer, |s| prose::rectangles(s, &points, rectangles.as_ref()));
 
     if job.wants(&["1.3", "1.4"]) {
         let (circles, enclosing) = (circles::version_space(&points)?, circles::enclosing(&points.positive)?);
@@ -51,7 +53,7 @@ pub fn solve(settings: &Settings, job: &mut Job<Variant>) -> Result<()> {
             Largest::Unbounded(_) => Value::from("unbounded"),
         });
         job.answer("1.3", json!({"most_specific": specific.map(as_json), "most_general": general}), |s| {
-            prose::circles(s, &points, circles, enclosing).alerts(notes)
+            prose::circles(s, &points, circles, enclosing)
         });
         let answer = json!({"most_general_rectangles": rectangles.as_ref().map_or(0, |r| r.general.len()), "some_circle_is_consistent": circles.is_some()});
         job.answer("1.4", answer, |s| prose::observations(s, rectangles.as_ref(), circles));

@@ -16,7 +16,8 @@ use ndarray_rand::rand_distr::{StandardNormal, StandardUniform};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::sheet::{Settings, Variant, read_columns};
+use crate::own_file::read_columns;
+use crate::sheet::{Settings, Variant};
 
 const FRESH_POINTS: usize = 1000;
 
@@ -112,8 +113,9 @@ pub fn solve(settings: &Settings, job: &mut Job<Variant>) -> Result<()> {
         Some(([x, y], notes)) => (Sample { x: x.into(), y: y.into() }, notes),
         None => (evenly_spaced(settings.sample_count), Vec::new()),
     };
+    job.warn(&notes);
     job.answer("2.1", json!({"samples": sample.x.len(), "noise_std": settings.noise_std}), |s| {
-        prose::samples(s, &sample, settings)
+        prose::samples(s, &sample, settings).with(notes.into_iter().map(report::Block::Text))
     });
     if !job.wants(&["2.2", "2.3"]) {
         return Ok(());
@@ -131,9 +133,7 @@ pub fn solve(settings: &Settings, job: &mut Job<Variant>) -> Result<()> {
         .collect::<Result<Vec<_>>>()?;
 
     let error: fn(f64) -> f64 = if job.has(Variant::MseForRmse) { |rmse| rmse * rmse } else { |rmse| rmse };
-    job.answer("2.2", experiments[0].answer(error), |s| {
-        prose::degrees(s, &experiments[0], settings.noise_std).alerts(notes)
-    });
+    job.answer("2.2", experiments[0].answer(error), |s| prose::degrees(s, &experiments[0], settings.noise_std));
     let more: Value = experiments[1..].iter().map(|experiment| experiment.answer(error)).collect();
     job.answer("2.3", json!({"experiments": more}), |s| prose::more_samples(s, &experiments, settings.noise_std));
     Ok(())
