@@ -29,7 +29,9 @@ pub(crate) struct Moments<T> {
 
 impl<T: Precision> Moments<T> {
     fn zeros(rows: Rows) -> Self {
-        let zeros = |height: usize| Array2::from_elem((height, rows.width()), 0.0.into());
+        // Written out: untouched zero pages fault twice under `+=`, and the second fault interrupts every core.
+        let zero = std::hint::black_box(T::from(0.0));
+        let zeros = |height: usize| Array2::from_shape_simple_fn((height, rows.width()), || zero);
         Self { products: zeros(rows.width()), by_level: zeros(rows.samples.x.levels()) }
     }
 
