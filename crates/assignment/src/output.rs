@@ -8,10 +8,6 @@ use report::{Document, File};
 
 use crate::cli;
 
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    Ok(data::write_atomically(path, bytes)?)
-}
-
 /// Writes `document` and `more` files. No earlier file is replaced until every new one is on disk.
 /// Figures of the earlier report that this one lacks are removed; other files stay.
 pub fn write_report(folder: &Path, document: &Document, with_pdf: bool, more: Vec<File>) -> Result<()> {

@@ -26,7 +26,7 @@ fn weights_row(label: &str, weights: &Vector, mse: f64) -> Vec<String> {
 
 /// The data under some cubics, each given by its raw weights.
 fn fit_plot(data: &Data, cubics: &[(&str, Colour, &Vector)]) -> Plot {
-    let (low, high) = data.x.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let (low, high) = report::extent(data.x.iter().copied());
     let grid = Vector::linspace(low, high, 200).to_vec();
     let curve = |&(label, colour, weights): &(&str, Colour, &Vector)| {
         let series = Series::line(label, colour, grid.iter().copied().zip(solve::features(&grid).predict(weights)));

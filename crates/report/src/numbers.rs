@@ -36,6 +36,11 @@ pub fn percent(share: f64) -> String {
     format!("{}%", digits(100.0 * share, if share.abs() >= 0.995 { 3 } else { 2 }))
 }
 
+/// The lowest and the highest of `values`. With none, the first is above the second.
+pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)))
+}
+
 /// "1 row", "2 rows".
 pub fn count(how_many: usize, noun: &str) -> String {
     format!("{how_many} {noun}{}", if how_many == 1 { "" } else { "s" })

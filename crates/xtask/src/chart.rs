@@ -15,7 +15,7 @@ struct Timing {
 
 pub fn draw(results: &Path, svg: &Path) -> Result<()> {
     let timings: Vec<Timing> = serde_json::from_slice(&std::fs::read(results)?)?;
-    let (low, high) = timings.iter().fold((f64::MAX, 0.0), |(low, high), t| (t.peer_ms.min(low), t.peer_ms.max(high)));
+    let (low, high) = report::extent(timings.iter().map(|timing| timing.peer_ms));
     let guide = |label: &str, ratio: f64| Series::line(label, Colour::Grey, [low, high].map(|ms| (ms, ms / ratio)));
     let point = |(i, timing): (usize, &Timing)| {
         let label = format!("{} ({}×)", timing.workload, report::digits(timing.peer_ms / timing.ours_ms, 2));
@@ -29,5 +29,5 @@ pub fn draw(results: &Path, svg: &Path) -> Result<()> {
     let document =
         Document { sections: vec![Section::new("").figure(Figure::new("speed", "", [plot]))], ..Document::default() };
     let files = report::files(&document, false)?.files;
-    assignment::output::write_file(svg, &files.iter().find(|(name, _)| name.ends_with(".svg")).context("no figure")?.1)
+    Ok(data::write_atomically(svg, &files.iter().find(|(name, _)| name.ends_with(".svg")).context("no figure")?.1[..])?)
 }

@@ -18,5 +18,5 @@ pub fn write(folder: &Path, names: &[String]) -> Result<()> {
             page += &format!("<a href=\"{file}.svg\"><img src=\"{file}.png\" alt=\"{figure}\" width=\"32%\"></a>\n");
         }
     }
-    assignment::output::write_file(&folder.join("README.md"), page.as_bytes())
+    Ok(data::write_atomically(&folder.join("README.md"), page.as_bytes())?)
 }

@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 
 use super::feedback;
 use super::grading::{Graded, Status, Verdict};
-use crate::output::write_file;
 
 /// Every exercise that some submission has a verdict on.
 pub(super) fn exercise_ids(results: &[Graded]) -> Vec<&'static str> {
@@ -41,9 +40,9 @@ pub(super) fn write(folder: &Path, title: &str, results: &[Graded]) -> Result<()
             .collect();
         let mut names = std::iter::once(stem.clone()).chain((2..).map(|i| format!("{stem}-{i}")));
         let free = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-        write_file(&folder.join(format!("feedback/{free}.md")), feedback::page(title, graded).as_bytes())?;
+        data::write_atomically(&folder.join(format!("feedback/{free}.md")), feedback::page(title, graded).as_bytes())?;
     }
-    write_file(&folder.join("grades.csv"), &table.into_inner()?)
+    Ok(data::write_atomically(&folder.join("grades.csv"), &table.into_inner()?[..])?)
 }
 
 pub(super) fn json(results: &[Graded]) -> Value {

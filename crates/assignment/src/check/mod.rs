@@ -23,7 +23,7 @@ use clap::Args;
 pub(crate) use template::template;
 
 use crate::sheet::selects;
-use crate::{Exercise, Sheet, cli, output};
+use crate::{Exercise, Sheet, cli};
 use grading::{Graded, Grader};
 
 #[derive(Args)]
@@ -78,7 +78,7 @@ pub(crate) fn run<S: Sheet>(class: Class<S>, flags: &CheckFlags, folder: &Path, 
 
     gradebook::write(folder, S::ABOUT.title, &results)?;
     if let Some(path) = &flags.gradescope {
-        output::write_file(path, format!("{:#}\n", gradebook::gradescope(&results[0])).as_bytes())?;
+        data::write_atomically(path, format!("{:#}\n", gradebook::gradescope(&results[0])).as_bytes())?;
     }
     if as_json {
         cli::print_json(&gradebook::json(&results))?;

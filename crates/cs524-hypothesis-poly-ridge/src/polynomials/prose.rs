@@ -33,7 +33,7 @@ impl Quality {
 }
 
 fn plot(sample: &Sample, polynomial: Option<&Polynomial>) -> Plot {
-    let (low, high) = sample.x.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let (low, high) = report::extent(sample.x.iter().copied());
     let grid = Vector::linspace(low, high, 300);
     let truth = Series::line("f(x)", Colour::Grey, grid.iter().map(|&x| (x, wave(x))));
     let fitted = polynomial.map(|polynomial| {

@@ -19,9 +19,7 @@ impl Findings<'_> {
             "the training rows".into()
         };
         let predicted = format!("predicted {target}");
-        let (low, high) = plotted
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(low, high), row| (low.min(row.predicted), high.max(row.predicted)));
+        let (low, high) = report::extent(plotted.iter().map(|row| row.predicted));
         let diagonal = Series::line("a perfect prediction", Colour::Black, [(low, low), (high, high)]).dashed();
         let fit = [Plot::new(&predicted, target).with([rows(|row| (row.predicted, row.y)), diagonal])]
             .into_iter()

@@ -12,9 +12,9 @@ mod validate;
 use anyhow::Result;
 use assignment::{cli, output};
 use data::{Input, Reader, Selection};
-use fitlab_core::Summary;
 use fitlab_core::preprocessing::{Encoder, Levels};
 use fitlab_core::regression::{Coefficient, CrossValidation, Fit, Predictor, Uncertainty};
+use fitlab_core::{Samples, Summary};
 use report::{Detail, Document};
 
 pub use flags::Flags;
@@ -39,6 +39,12 @@ struct Findings<'a> {
     descent: Option<Descent>,
     evaluation: Evaluation,
     notes: Vec<String>,
+}
+
+/// The form in which the training rows are in memory.
+enum Held {
+    Rows(Samples<'static>),
+    Summary(Summary),
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
@@ -87,19 +93,23 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
     let every_level = flags.encoder(rows.survey(), Levels::All).map_err(|error| rows.reader.error(error))?;
 
     // With fewer rows than terms, the rows are smaller than their summary.
-    let (encoder, summary, validation) = if rows.tally.rows <= every_level.features() && flags.solver == Solver::Exact {
+    let (encoder, train, validation) = if rows.tally.rows <= every_level.features() && flags.solver == Solver::Exact {
         let all = rows.load(|_, batch| Some(batch.clone()))?;
         let train = all.select(&partition.sides(0, all.rows()).0);
-        let validation = (partition.folds > 1).then(|| validate::on_rows(flags, &all, &partition)).transpose()?;
-        (flags.encoder(&train.survey(), flags.levels())?, None, validation)
+        let encoder = flags.encoder(&train.survey(), flags.levels())?;
+        let train = train.encode(&encoder)?;
+        let validation =
+            (partition.folds > 1).then(|| validate::on_rows(flags, &all, &train, &partition)).transpose()?;
+        (encoder, Held::Rows(train), validation)
     } else {
-        let mut folds =
-            summary.map_or_else(|| partition.summarize(&rows, &every_level), |summary| Ok(vec![summary]))?;
-        let validation = (folds.len() > 1).then(|| validate::on_summaries(flags, &every_level, &folds)).transpose()?;
-        let train =
-            folds.pop().map(|last| folds.iter().fold(last, Summary::merged)).ok_or(fitlab_core::Error::NoRows)?;
-        let (encoder, columns) = every_level.refit(&train, flags.levels());
-        (encoder, Some(train.select(&columns)), validation)
+        let folds = summary.map_or_else(|| partition.summarize(&rows, &every_level), |summary| Ok(vec![summary]))?;
+        let (last, others) = folds.split_last().ok_or(fitlab_core::Error::NoRows)?;
+        let merged = (!others.is_empty()).then(|| others.iter().fold(last.clone(), Summary::merged));
+        let validation =
+            merged.as_ref().map(|all| validate::on_summaries(flags, &every_level, &folds, all)).transpose()?;
+        let train = merged.as_ref().unwrap_or(last);
+        let (encoder, columns) = every_level.refit(train, flags.levels());
+        (encoder, Held::Summary(train.select(&columns)), validation)
     };
     let lambda = match flags.lambda {
         Lambda::Fixed(lambda) => lambda,
@@ -108,14 +118,15 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
 
     let (training, problem) =
         (Training { rows: &rows, partition: &partition, encoder: &encoder }, flags.problem(lambda)?);
-    let mut fit = match &summary {
-        Some(summary) => problem.fit_summary(summary, &training)?,
-        None => problem.fit(&training.load()?)?,
+    let (mut fit, descent) = match &train {
+        Held::Rows(samples) => (problem.fit(samples)?, None),
+        Held::Summary(summary) => {
+            let exact = problem.fit_summary(summary, &training)?;
+            let descend = || descent::descend(flags, lambda, summary, &exact, &training);
+            let descent = (flags.solver != Solver::Exact).then(descend).transpose()?;
+            (exact, descent)
+        }
     };
-    let descent = summary
-        .filter(|_| flags.solver != Solver::Exact)
-        .map(|summary| descent::descend(flags, lambda, &summary, &fit, &training))
-        .transpose()?;
     if let Some(descent) = &descent {
         fit.replace_weights(&descent.weights);
     }

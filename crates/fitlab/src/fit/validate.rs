@@ -4,23 +4,22 @@ use anyhow::Result;
 use data::Labelled;
 use fitlab_core::preprocessing::Encoder;
 use fitlab_core::regression::{CrossValidation, cross_validate, log_spaced};
-use fitlab_core::{Matrix, Summary, Vector};
+use fitlab_core::{Matrix, Samples, Summary, Vector};
 
 use super::flags::{Flags, Lambda};
 use super::partition::Partition;
 
-pub fn on_summaries(flags: &Flags, every_level: &Encoder, folds: &[Summary]) -> Result<CrossValidation> {
-    let all = folds[1..].iter().fold(folds[0].clone(), Summary::merged);
+pub fn on_summaries(flags: &Flags, every_level: &Encoder, folds: &[Summary], all: &Summary) -> Result<CrossValidation> {
     let (lambdas, problem) = (candidates(flags, all.rows(), all.variances()), flags.problem(0.0)?);
     Ok(cross_validate(folds, &lambdas, &|train| {
         every_level.fit_seen(train, flags.levels(), |seen, _| problem.path(seen, &lambdas))
     })?)
 }
 
-pub fn on_rows(flags: &Flags, all: &Labelled, partition: &Partition) -> Result<CrossValidation> {
+/// `train` is the part of `all` that is not held out.
+pub fn on_rows(flags: &Flags, all: &Labelled, train: &Samples, partition: &Partition) -> Result<CrossValidation> {
     let folds = partition.members(0, all.rows());
-    let train = all.select(&folds.concat());
-    let x = flags.encoder(&train.survey(), flags.levels())?.encode(&train.features)?.to_matrix();
+    let x = train.x().to_matrix();
     let lambdas = candidates(flags, train.rows(), x.columns().into_iter().map(|column| column.var(0.0)).collect());
     let mut fold_mse = Matrix::zeros((folds.len(), lambdas.len()));
     for (k, mut errors) in fold_mse.outer_iter_mut().enumerate() {

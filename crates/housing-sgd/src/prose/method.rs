@@ -17,12 +17,9 @@ pub fn aim() -> Section {
 }
 
 pub fn loading(section: Section, data: &Dataset, lab: &Lab) -> Section {
-    let range = |values: &mut dyn Iterator<Item = f64>| {
-        values.fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)))
-    };
     let (low, high) =
-        range(&mut data.rows.features.columns().iter().filter_map(|column| column.as_numbers()).flatten().copied());
-    let (least, most) = range(&mut data.rows.y.iter().copied());
+        report::extent(data.rows.features.columns().iter().filter_map(|column| column.as_numbers()).flatten().copied());
+    let (least, most) = report::extent(data.rows.y.iter().copied());
     let scale = match low.abs().max(high.abs()) {
         _ if low > high => "All features are one-hot columns.".into(),
         ..=10.0 => format!(

@@ -3,7 +3,7 @@
 //! Plotters hangs or panics on infinite, huge and nearly empty ranges, so it only ever sees positions.
 
 use super::Scale;
-use crate::numbers::{digits, superscript, with_minus_signs};
+use crate::numbers::{digits, extent, superscript, with_minus_signs};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
@@ -19,15 +19,12 @@ impl Axis {
     /// An axis that holds the finite `values`, or on a log scale the positive ones, with a margin.
     pub fn around(values: &[f64], scale: Scale) -> Self {
         let finite = || values.iter().copied().filter(|value| value.is_finite());
-        let extent = |values: &mut dyn Iterator<Item = f64>| {
-            values.fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)))
-        };
-        let (least, most) = extent(&mut finite());
+        let (least, most) = extent(finite());
         let is_log = most >= f64::MIN_POSITIVE
             && (scale == Scale::Log || (scale == Scale::Auto && least > 0.0 && most > 20.0 * least));
         let axis =
             Self { is_log, low: 0.0, high: 0.5, is_whole: most > least && finite().all(|value| value.fract() == 0.0) };
-        let (low, high) = extent(&mut finite().filter_map(|value| axis.coordinate(value)));
+        let (low, high) = extent(finite().filter_map(|value| axis.coordinate(value)));
         if low > high {
             return axis;
         }

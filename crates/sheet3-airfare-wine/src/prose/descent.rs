@@ -121,8 +121,7 @@ pub fn fixed_steps(section: Section, studies: &[Study], settings: &Settings) -> 
 }
 
 fn rule_findings(run: &Run, limit: f64) -> String {
-    let (shortest, longest) =
-        run.steps.iter().fold((f64::MAX, 0.0), |(low, high), &step| (step.min(low), step.max(high)));
+    let (shortest, longest) = report::extent(run.steps.iter().copied());
     let bold = match run.steps.iter().filter(|&&step| step > limit).count() {
         0 => "all within the stability limit".into(),
         steps => format!("and {steps} of {} exceed the stability limit", run.steps.len()),
