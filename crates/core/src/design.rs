@@ -2,48 +2,45 @@
 
 use ndarray::{ArrayView1, ArrayView2, Axis, CowArray, Ix1, Ix2, s};
 
+use crate::kernels::from_rows;
+use crate::kernels::sparse::Sparse;
 use crate::{Error, Matrix, Result, Vector};
 
 /// A `CowArray` with its element type spelt out, which lets its lifetime shrink as a reference's does.
 pub(crate) type MaybeOwned<'a, D> = ndarray::ArrayBase<ndarray::CowRepr<'a, f64>, D, f64>;
 
-/// A block of one-hot columns, stored as the position of each row's 1.
-#[derive(Clone, Debug)]
-pub(crate) struct OneHot {
-    pub width: usize,
-    /// [`OneHot::NONE`] marks a row of zeros.
-    pub hot: Vec<u32>,
-}
-
-impl OneHot {
-    pub const NONE: u32 = u32::MAX;
-}
-
-/// The design matrix X, without a column of ones: numeric columns, then one-hot columns.
+/// The design matrix X, without a column of ones.
 ///
-/// One-hot columns are never written out, so a row costs the same with 10 levels as with 1,000.
+/// One-hot and other sparse columns are never written out, so a row costs the same with 10 levels as with 1,000.
 /// Make one from an owned or borrowed array, or with [`Encoder`](crate::preprocessing::Encoder).
 #[derive(Clone, Debug)]
 pub struct Design<'a> {
+    /// The dense columns.
     pub(crate) numbers: MaybeOwned<'a, Ix2>,
     /// What rounding to f64 took from `numbers`, where those are computed powers.
     pub(crate) remainders: Option<Matrix>,
-    pub(crate) one_hots: Vec<OneHot>,
+    pub(crate) sparse: Sparse,
+    /// Where each dense column, and then each sparse one, stands in X.
+    pub(crate) positions: Vec<usize>,
 }
 
 impl From<Matrix> for Design<'_> {
     fn from(x: Matrix) -> Self {
-        Self { numbers: x.into(), remainders: None, one_hots: Vec::new() }
+        Self::dense(x.into())
     }
 }
 
 impl<'a> From<ArrayView2<'a, f64>> for Design<'a> {
     fn from(x: ArrayView2<'a, f64>) -> Self {
-        Self { numbers: x.into(), remainders: None, one_hots: Vec::new() }
+        Self::dense(x.into())
     }
 }
 
-impl Design<'_> {
+impl<'a> Design<'a> {
+    fn dense(numbers: MaybeOwned<'a, Ix2>) -> Self {
+        Self { positions: (0..numbers.ncols()).collect(), numbers, remainders: None, sparse: Sparse::default() }
+    }
+
     /// n, the number of samples.
     pub fn rows(&self) -> usize {
         self.numbers.nrows()
@@ -51,60 +48,55 @@ impl Design<'_> {
 
     /// p, the number of columns. The bias is not one of them.
     pub fn features(&self) -> usize {
-        self.numbers.ncols() + self.levels()
+        self.positions.len()
     }
 
-    /// The numeric columns, which come first.
+    /// The dense columns: all that are numeric and were not given as sparse.
     pub fn numbers(&self) -> ArrayView2<'_, f64> {
         self.numbers.view()
     }
 
-    /// The number of one-hot columns.
-    pub(crate) fn levels(&self) -> usize {
-        self.one_hots.iter().map(|block| block.width).sum()
+    /// From a value for each column of X, those of the dense columns and those of the sparse ones.
+    pub(crate) fn split<T>(&self, of_column: impl Fn(usize) -> T) -> [Vec<T>; 2] {
+        let (dense, sparse) = self.positions.split_at(self.numbers.ncols());
+        [dense, sparse].map(|positions| positions.iter().map(|&j| of_column(j)).collect())
     }
 
-    /// The one-hot columns, counted from the first of them, in which `row` has a 1.
-    pub(crate) fn hot_levels(&self, row: usize) -> impl Iterator<Item = usize> + Clone {
-        let mut end = 0;
-        self.one_hots.iter().filter_map(move |block| {
-            let start = end;
-            end += block.width;
-            (block.hot[row] != OneHot::NONE).then(|| start + block.hot[row] as usize)
-        })
+    /// The inverse of [`Design::split`].
+    pub(crate) fn join<T>(&self, dense_then_sparse: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut placed: Vec<_> = self.positions.iter().zip(dense_then_sparse).collect();
+        placed.sort_by_key(|&(j, _)| j);
+        placed.into_iter().map(|(_, value)| value).collect()
     }
 
     /// ŷ = w₀ + Xw. Panics unless there are p + 1 weights.
     pub fn predict(&self, weights: &Vector) -> Vector {
         assert_eq!(weights.len(), self.features() + 1, "one weight per column, after the bias");
-        let first_level = 1 + self.numbers.ncols();
-        let mut predicted = self.numbers.dot(&weights.slice(s![1..first_level]));
+        let [dense, sparse] = self.split(|j| weights[j + 1]);
+        let mut predicted = self.numbers.dot(&Vector::from(dense));
         for (row, value) in predicted.iter_mut().enumerate() {
-            *value += weights[0] + self.hot_levels(row).map(|level| weights[first_level + level]).sum::<f64>();
+            *value += weights[0] + self.sparse.row_dot(row, &sparse);
         }
         predicted
     }
 
-    /// X with its one-hot columns written out, row by row.
+    /// X with all its zeros written out, row by row.
     pub fn to_matrix(&self) -> Matrix {
-        let numeric = self.numbers.ncols();
-        let mut x = Matrix::zeros((self.rows(), self.features()));
-        x.slice_mut(s![.., ..numeric]).assign(&self.numbers);
-        for row in 0..self.rows() {
-            self.hot_levels(row).for_each(|level| x[[row, numeric + level]] = 1.0);
-        }
-        x
+        let [dense, sparse] = self.split(|j| j);
+        from_rows((self.rows(), self.features()), |i, row| {
+            dense.iter().zip(self.numbers.row(i)).for_each(|(&j, &value)| row[j] = value);
+            self.sparse.row(i).iter().for_each(|&(k, value)| row[sparse[k]] = value);
+        })
     }
 
     /// The listed rows, in that order.
     pub fn select(&self, rows: &[usize]) -> Design<'static> {
-        let pick =
-            |block: &OneHot| OneHot { width: block.width, hot: rows.iter().map(|&row| block.hot[row]).collect() };
         let gather = |x: ArrayView2<f64>| Matrix::from_shape_fn((rows.len(), x.ncols()), |(i, j)| x[[rows[i], j]]);
         Design {
             numbers: gather(self.numbers.view()).into(),
             remainders: self.remainders.as_ref().map(|x| gather(x.view())),
-            one_hots: self.one_hots.iter().map(pick).collect(),
+            sparse: self.sparse.select(rows),
+            positions: self.positions.clone(),
         }
     }
 }
@@ -151,7 +143,8 @@ impl<'a> Samples<'a> {
     pub fn with_ones_column(&self) -> Samples<'static> {
         let mut numbers = Matrix::ones((self.rows(), self.x.numbers.ncols() + 1));
         numbers.slice_mut(s![.., 1..]).assign(&self.x.numbers);
-        let x = Design { numbers: numbers.into(), remainders: None, one_hots: self.x.one_hots.clone() };
+        let positions = [0].into_iter().chain(self.x.positions.iter().map(|j| j + 1)).collect();
+        let x = Design { numbers: numbers.into(), remainders: None, sparse: self.x.sparse.clone(), positions };
         Samples { x, y: self.y.to_owned().into() }
     }
 

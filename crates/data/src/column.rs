@@ -12,7 +12,6 @@ use crate::{Problem, Wanted};
 pub(crate) struct ColumnBuilder<'a> {
     pub wanted: &'a Wanted,
     style: NumberStyle,
-    /// The user's missing markers that are numbers, so that `-999` also covers `-999.0`.
     missing_numbers: Vec<f64>,
     numbers: Vec<f64>,
     words: Option<Box<StringChunkedBuilder>>,
@@ -23,11 +22,7 @@ impl<'a> ColumnBuilder<'a> {
         Self {
             wanted,
             style,
-            missing_numbers: wanted
-                .missing
-                .iter()
-                .filter_map(|marker| read_plain(marker.as_bytes(), style.decimal))
-                .collect(),
+            missing_numbers: missing_numbers(wanted, style),
             numbers: Vec::with_capacity(if wanted.as_words { 0 } else { rows }),
             words: wanted.as_words.then(|| Box::new(StringChunkedBuilder::new(wanted.name.as_str().into(), rows))),
         }
@@ -73,6 +68,11 @@ impl<'a> ColumnBuilder<'a> {
         }
         Float64Chunked::from_vec(self.wanted.name.as_str().into(), self.numbers).into_column()
     }
+}
+
+/// The user's missing markers that are numbers, so that `-999` also covers `-999.0`.
+pub(crate) fn missing_numbers(wanted: &Wanted, style: NumberStyle) -> Vec<f64> {
+    wanted.missing.iter().filter_map(|marker| read_plain(marker.as_bytes(), style.decimal)).collect()
 }
 
 /// The cell without padding, and without the quotes that padding hid from the tokenizer.

@@ -1,9 +1,9 @@
 //! LIBSVM text: `label index:value …` on each line, where an absent index means 0.
 
-use fitlab_core::preprocessing::MAX_TERMS;
+use fitlab_core::preprocessing::{Column, MAX_TERMS, Values};
 
-use crate::chunks::{Boundary, CHUNK_BYTES, Chunk, Chunks, process};
-use crate::column::{ColumnBuilder, number};
+use crate::chunks::{Boundary, Chunk, Chunks, chunk_bytes, process};
+use crate::column::{ColumnBuilder, missing_numbers, number};
 use crate::error::excerpt;
 use crate::number::{NumberStyle, is_number, read_plain};
 use crate::reader::Columns;
@@ -11,6 +11,11 @@ use crate::{Decimal, Input, Kind, Place, Problem, Result, Table, Wanted};
 
 /// Where the label stands among the columns, whose other positions are the file's own indices.
 pub(crate) const LABEL: usize = MAX_TERMS + 1;
+
+/// A column is kept sparse if at most one row in this many has a value. Above that, dense products are quicker.
+const ROWS_PER_ENTRY: usize = 8;
+
+type Entries = Vec<(usize, f64)>;
 
 pub(crate) struct Libsvm {
     newline: u8,
@@ -44,7 +49,7 @@ impl Libsvm {
             Ok((first, last))
         };
         let (mut first, mut last) = (1, 0);
-        process(format.chunks(input, 1)?, indices, |(from, to): (usize, usize)| {
+        process(format.chunks(input, &[])?, indices, |(from, to): (usize, usize)| {
             (first, last) = (first.min(from), last.max(to));
             Ok(())
         })?;
@@ -57,36 +62,59 @@ impl Libsvm {
         name.strip_prefix('x')?.parse().ok().filter(|&index| index <= MAX_TERMS)
     }
 
-    /// Chunks short enough that their zeros, once written out in `columns` columns, stay small.
-    pub fn chunks(&self, input: &Input, columns: usize) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
-        let max_lines = ((1 << 20) / columns.max(1)).max(columns / 2);
-        Ok(Chunks::new(
-            input.text()?,
-            Boundary { newline: self.newline, separator: None, max_lines, max_bytes: CHUNK_BYTES },
-            1,
-        ))
+    /// Chunks short enough that the columns whose zeros must be written out stay small.
+    pub fn chunks(
+        &self,
+        input: &Input,
+        wanted: &[Wanted],
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
+        let dense = wanted.iter().filter(|wanted| !may_be_sparse(wanted)).count();
+        let (max_lines, max_bytes) =
+            (((1 << 20) / dense.max(1)).max(dense / 2), chunk_bytes((wanted.len() - dense) / 2));
+        Ok(Chunks::new(input.text()?, Boundary { newline: self.newline, separator: None, max_lines, max_bytes }, 1))
     }
 
     pub fn parse(&self, chunk: &Chunk, wanted: &[Wanted]) -> Result<Table> {
-        let capacity = memchr::memchr_iter(self.newline, &chunk.text).count() + 1;
-        let style = NumberStyle::default();
-        let mut columns: Vec<_> = wanted.iter().map(|wanted| ColumnBuilder::new(wanted, style, capacity)).collect();
-        let (mut lines, mut cells) = (Vec::new(), vec![None; LABEL + 1]);
-        self.for_each_row(chunk, |line, label, pairs| {
-            cells[LABEL] = Some(label);
-            pairs.iter().for_each(|&(index, value)| cells[index] = Some(value));
-            for column in &mut columns {
-                let wanted = column.wanted;
-                let value = cells[wanted.position].map_or(Ok(0.0), |cell| value(cell, wanted));
-                value
-                    .and_then(|value| column.push_number(value))
-                    .map_err(|problem| problem.on_line(line).in_column(&wanted.name))?;
+        let (lines, entries) = self.entries(chunk, wanted)?;
+        let (rows, style) = (lines.len(), NumberStyle::default());
+        let (mut dense, mut sparse) = (Vec::new(), Vec::new());
+        for (position, (wanted, mut entries)) in wanted.iter().zip(entries).enumerate() {
+            if may_be_sparse(wanted) && ROWS_PER_ENTRY * entries.len() <= rows {
+                let markers = missing_numbers(wanted, style);
+                entries.iter_mut().filter(|entry| markers.contains(&entry.1)).for_each(|entry| entry.1 = f64::NAN);
+                sparse.push((position, Column { name: wanted.name.clone(), values: Values::Sparse { rows, entries } }));
+                continue;
             }
-            pairs.iter().for_each(|&(index, _)| cells[index] = None);
+            let (mut column, mut entries) = (ColumnBuilder::new(wanted, style, rows), entries.into_iter().peekable());
+            for (row, &line) in lines.iter().enumerate() {
+                let value = entries.next_if(|entry| entry.0 == row).map_or(0.0, |entry| entry.1);
+                column.push_number(value).map_err(|problem| problem.on_line(line).in_column(&wanted.name))?;
+            }
+            dense.push(column);
+        }
+        let mut table = Table::new(dense, lines, Place::Line);
+        table.sparse = sparse;
+        Ok(table)
+    }
+
+    /// Each row's line, and for each wanted column the rows that mention it, with their values.
+    fn entries(&self, chunk: &Chunk, wanted: &[Wanted]) -> Result<(Vec<usize>, Vec<Entries>)> {
+        let (mut lines, mut entries) = (Vec::new(), vec![Vec::new(); wanted.len()]);
+        // Two names that differ in letter case can ask for the same index.
+        let mut asked_by = vec![Vec::new(); LABEL + 1];
+        wanted.iter().enumerate().for_each(|(j, wanted)| asked_by[wanted.position].push(j));
+        self.for_each_row(chunk, |line, label, pairs| {
+            for &(index, cell) in pairs.iter().chain(&[(LABEL, label)]) {
+                for &j in &asked_by[index] {
+                    let value =
+                        value(cell, &wanted[j]).map_err(|problem| problem.on_line(line).in_column(&wanted[j].name))?;
+                    entries[j].push((lines.len(), value));
+                }
+            }
             lines.push(line);
             Ok(())
         })?;
-        Ok(Table::new(columns, lines, Place::Line))
+        Ok((lines, entries))
     }
 
     /// Shows `visit` each row's line, label and pairs, which may come in any order but not twice.
@@ -112,6 +140,11 @@ impl Libsvm {
         }
         Ok(())
     }
+}
+
+/// Not if a 0 stands for something else: a level, or a missing value.
+fn may_be_sparse(wanted: &Wanted) -> bool {
+    wanted.allows_sparse && !wanted.as_words && !missing_numbers(wanted, NumberStyle::default()).contains(&0.0)
 }
 
 /// The words of a line, up to any comment.

@@ -28,6 +28,8 @@ pub struct Wanted {
     /// Its name in the tables.
     pub name: String,
     pub as_words: bool,
+    /// Whether numbers that are mostly 0 may come as a sparse column.
+    pub allows_sparse: bool,
     /// The texts that mark a missing value, besides the usual ones.
     pub missing: Vec<String>,
     pub(crate) position: usize,
@@ -101,7 +103,7 @@ impl Reader {
                 missing.push(text.clone());
             }
         }
-        Ok(Wanted { name: name.into(), as_words, missing, position })
+        Ok(Wanted { name: name.into(), as_words, allows_sparse: false, missing, position })
     }
 
     /// `problem`, in this file.
@@ -128,7 +130,7 @@ impl Reader {
             move |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.text.len() as f64 / size, Content::Text(chunk)));
         Ok(match &self.format {
             Format::Delimited(format) => Box::new(format.chunks(&self.input, wanted.len())?.map(of_text)),
-            Format::Libsvm(format) => Box::new(format.chunks(&self.input, wanted.len())?.map(of_text)),
+            Format::Libsvm(format) => Box::new(format.chunks(&self.input, wanted)?.map(of_text)),
             Format::Parquet(format) => {
                 let piece = |slice: Slice| (slice.1.height() as f64 / format.rows() as f64, Content::Rows(slice));
                 Box::new(format.slices(&self.input, wanted).map(move |slice| slice.map(piece)))

@@ -50,17 +50,9 @@ impl Labelled {
         if parts.len() == 1 {
             return parts.remove(0);
         }
-        let join = |(j, first): (usize, &Column)| {
-            let cells = parts.iter().map(|part| &part.features.columns()[j]);
-            if first.as_numbers().is_some() {
-                return Column::numbers(&first.name, cells.filter_map(Column::as_numbers).collect::<Vec<_>>().concat());
-            }
-            Column::words(&first.name, cells.flat_map(Column::as_words))
-        };
-        let y: Vector = parts.iter().flat_map(|part| &part.y).copied().collect();
         Labelled {
-            features: Frame::new(y.len(), parts[0].features.columns().iter().enumerate().map(join).collect()),
-            y,
+            features: Frame::concatenate(&parts.iter().map(|part| &part.features).collect::<Vec<_>>()),
+            y: parts.iter().flat_map(|part| &part.y).copied().collect(),
         }
     }
 
@@ -134,6 +126,11 @@ impl Selection {
     pub fn check_size(&self, degree: usize) -> fitlab_core::Result<()> {
         let terms = self.features().iter().map(|column| if column.as_words { 1 } else { degree }).sum();
         if terms > MAX_TERMS { Err(fitlab_core::Error::TooManyTerms { terms, limit: MAX_TERMS }) } else { Ok(()) }
+    }
+
+    /// Lets the features come without their zeros, from a format that leaves those out.
+    pub fn allow_sparse(&mut self) {
+        self.wanted.iter_mut().rev().skip(1).for_each(|feature| feature.allows_sparse = true);
     }
 
     pub fn target(&self) -> &str {

@@ -9,6 +9,8 @@ use crate::column::ColumnBuilder;
 /// Consecutive rows of a file, in a polars data frame of `Float64` (NaN if missing) and `String` columns.
 pub struct Table {
     frame: DataFrame,
+    /// The sparse columns, for which polars has no type, each with its position among all.
+    pub(crate) sparse: Vec<(usize, Column)>,
     positions: Vec<usize>,
     place: fn(usize) -> Place,
     /// Which batch of the file this is, from 0.
@@ -21,7 +23,7 @@ impl Table {
     pub(crate) fn new(columns: Vec<ColumnBuilder>, positions: Vec<usize>, place: fn(usize) -> Place) -> Self {
         let columns = columns.into_iter().map(ColumnBuilder::finish).collect();
         let frame = DataFrame::new(positions.len(), columns).expect("distinct names, and a cell for every row");
-        Self { frame, positions, place, index: 0, share: 1.0 }
+        Self { frame, sparse: Vec::new(), positions, place, index: 0, share: 1.0 }
     }
 
     /// Where `row` stands in the file.
@@ -38,6 +40,8 @@ impl Table {
             }
             Err(_) => Column::words(column.name(), column.str().expect("numbers or words").iter()),
         };
-        Frame::new(self.frame.height(), self.frame.columns().iter().map(convert).collect())
+        let mut columns: Vec<Column> = self.frame.columns().iter().map(convert).collect();
+        self.sparse.iter().for_each(|(position, column)| columns.insert(*position, column.clone()));
+        Frame::new(self.frame.height(), columns)
     }
 }

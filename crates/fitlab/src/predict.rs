@@ -109,6 +109,7 @@ impl Scorer<'_> {
     fn write_all(&self, reader: &Reader, out: &mut (dyn Write + Send)) -> Result<Counts> {
         let want = |column: &Encoding| {
             let mut wanted = reader.want(column.name(), matches!(column, Encoding::Categorical { .. }))?;
+            wanted.allows_sparse = column.width() == 1;
             wanted.missing.extend(self.model.missing.get(column.name()).into_iter().flatten().cloned());
             Ok(wanted)
         };

@@ -26,6 +26,19 @@ impl ExtendedVector {
         qd::Quad(self.high[i], self.low[i])
     }
 
+    pub fn set(&mut self, i: usize, value: Extended) {
+        (self.high[i], self.low[i]) = (value.0, value.1);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Extended> + Clone {
+        (0..self.len()).map(|i| self.get(i))
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.high.reserve_exact(more);
+        self.low.reserve_exact(more);
+    }
+
     pub fn push(&mut self, value: Extended) {
         self.high.push(value.0);
         self.low.push(value.1);

@@ -7,8 +7,8 @@ use ndarray::ShapeBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::{Basis, Column, Frame, Polynomial, Seen, Survey, Values};
-use crate::design::OneHot;
 use crate::kernels::extended::Extended;
+use crate::kernels::sparse::{Put, Sparse};
 use crate::{Design, Error, Matrix, Result, Summary, Vector};
 
 /// The most different words in one column.
@@ -52,7 +52,8 @@ impl Encoding {
         name
     }
 
-    fn width(&self) -> usize {
+    /// The number of columns that it has in the design.
+    pub fn width(&self) -> usize {
         match self {
             Self::Numeric { polynomial, .. } => polynomial.degree(),
             Self::Categorical { levels, .. } => levels.len(),
@@ -143,31 +144,48 @@ impl Encoder {
     /// The design matrix of `frame`, whose columns are found by name.
     pub fn encode(&self, frame: &Frame) -> Result<Design<'static>> {
         let by_name: HashMap<&str, &Column> = frame.columns().iter().map(|column| (&*column.name, column)).collect();
-        let (mut numbers, mut remainders, mut one_hots, mut numeric) = (Vec::new(), Vec::new(), Vec::new(), 0);
-        numbers.reserve(frame.rows() * self.columns.len());
-        for encoding in &self.columns {
-            match (encoding, by_name.get(encoding.name()).map(|column| &column.values)) {
-                (Encoding::Numeric { polynomial, .. }, Some(Values::Numbers(x))) => {
-                    polynomial.append_columns(x, &mut numbers, &mut remainders);
-                    numeric += polynomial.degree();
+        let dense = frame.columns().iter().filter(|column| matches!(column.values, Values::Numbers(_))).count();
+        let (mut numbers, mut remainders) = (Vec::with_capacity(frame.rows() * dense), Vec::new());
+        let (mut positions, mut sparse_positions, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+        for (encoding, range) in self.layout() {
+            let mismatch = || Error::ColumnMismatch { column: encoding.name().into() };
+            let column = by_name.get(encoding.name()).ok_or_else(mismatch)?;
+            let block = match (encoding, &column.values) {
+                // A sparse column is measured from 0, which costs digits unless most of its values are there.
+                (Encoding::Numeric { .. }, Values::Sparse { rows, entries })
+                    if range.len() == 1 && 2 * entries.len() <= *rows =>
+                {
+                    Block::Column(entries)
                 }
-                (Encoding::Categorical { levels: encoded, .. }, Some(Values::Words { levels, codes })) => {
-                    let positions: HashMap<&String, u32> = encoded.iter().zip(0..).collect();
-                    let position: Vec<u32> =
-                        levels.iter().map(|level| *positions.get(level).unwrap_or(&OneHot::NONE)).collect();
-                    let hot =
-                        codes.iter().map(|code| code.map_or(OneHot::NONE, |code| position[code as usize])).collect();
-                    one_hots.push(OneHot { width: encoded.len(), hot });
+                (Encoding::Numeric { polynomial, .. }, _) => {
+                    polynomial.append_columns(
+                        &column.to_numbers().ok_or_else(mismatch)?,
+                        &mut numbers,
+                        &mut remainders,
+                    );
+                    positions.extend(range);
+                    continue;
                 }
-                _ => return Err(Error::ColumnMismatch { column: encoding.name().into() }),
-            }
+                (Encoding::Categorical { levels: encoded, .. }, Values::Words { levels, codes }) => {
+                    let column_of: HashMap<&String, usize> = encoded.iter().zip(0..).collect();
+                    Block::OneHot(codes, levels.iter().map(|level| column_of.get(level).copied()).collect())
+                }
+                _ => return Err(mismatch()),
+            };
+            blocks.push((sparse_positions.len(), block));
+            sparse_positions.extend(range);
         }
         let matrix = |mut values: Vec<f64>| {
-            values.resize(frame.rows() * numeric, 0.0);
-            Matrix::from_shape_vec((frame.rows(), numeric).f(), values).expect("one value per row and column")
+            values.resize(frame.rows() * positions.len(), 0.0);
+            Matrix::from_shape_vec((frame.rows(), positions.len()).f(), values).expect("one value per row and column")
         };
-        let remainders = (!remainders.is_empty()).then(|| matrix(remainders));
-        Ok(Design { numbers: matrix(numbers).into(), remainders, one_hots })
+        let list = |put: &mut Put| blocks.iter().for_each(|(first, block)| block.list(*first, put));
+        Ok(Design {
+            numbers: matrix(numbers).into(),
+            remainders: (!remainders.is_empty()).then(|| matrix(remainders)),
+            sparse: Sparse::new(frame.rows(), sparse_positions.len(), list),
+            positions: [positions, sparse_positions].concat(),
+        })
     }
 
     /// The cells of `frame` whose word the training rows did not have, as (row, column, word), by row.
@@ -260,6 +278,26 @@ impl Encoder {
             }
         }
         (constants, terms)
+    }
+}
+
+/// The sparse columns that come from one input column.
+enum Block<'a> {
+    Column(&'a [(usize, f64)]),
+    /// Each row's word, and each word's column, if it has one.
+    OneHot(&'a [Option<u32>], Vec<Option<usize>>),
+}
+
+impl Block<'_> {
+    /// Gives `put` the entries, with the columns counted from `first`.
+    fn list(&self, first: usize, put: &mut Put) {
+        match self {
+            Self::Column(entries) => entries.iter().for_each(|&(row, value)| put(row, first, value)),
+            Self::OneHot(codes, columns) => {
+                let hot = codes.iter().enumerate().filter_map(|(row, code)| Some((row, columns[(*code)? as usize]?)));
+                hot.for_each(|(row, column)| put(row, first + column, 1.0));
+            }
+        }
     }
 }
 

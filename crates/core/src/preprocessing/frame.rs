@@ -1,12 +1,23 @@
 //! Named columns of numbers or words, some of them missing.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::HashMap;
+
+use crate::kernels::sparse::Sparse;
 
 /// The cells of one column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
     /// NaN marks a missing cell.
     Numbers(Vec<f64>),
+    /// Numbers of which most are 0.
+    Sparse {
+        /// The number of cells.
+        rows: usize,
+        /// The row and value of the others, each row at most once. NaN marks a missing cell.
+        entries: Vec<(usize, f64)>,
+    },
     /// Each different word once, and for each row its position among them.
     Words {
         /// The different words.
@@ -44,10 +55,20 @@ impl Column {
         Self { name: name.into(), values: Values::Words { levels, codes } }
     }
 
-    /// The cells, if they are numbers.
+    /// The cells, if they are numbers and not sparse.
     pub fn as_numbers(&self) -> Option<&[f64]> {
+        if let Values::Numbers(values) = &self.values { Some(values) } else { None }
+    }
+
+    /// The cells, if they are numbers, with any zeros written out.
+    pub fn to_numbers(&self) -> Option<Cow<'_, [f64]>> {
         match &self.values {
-            Values::Numbers(values) => Some(values),
+            Values::Numbers(values) => Some(values.into()),
+            Values::Sparse { rows, entries } => {
+                let mut values = vec![0.0; *rows];
+                entries.iter().for_each(|&(row, value)| values[row] = value);
+                Some(values.into())
+            }
             Values::Words { .. } => None,
         }
     }
@@ -56,7 +77,7 @@ impl Column {
     pub fn as_words(&self) -> impl Iterator<Item = Option<&str>> {
         let (levels, codes): (&[String], &[Option<u32>]) = match &self.values {
             Values::Words { levels, codes } => (levels, codes),
-            Values::Numbers(_) => (&[], &[]),
+            _ => (&[], &[]),
         };
         codes.iter().map(|code| code.map(|code| levels[code as usize].as_str()))
     }
@@ -67,6 +88,9 @@ impl Column {
             // A test with no early exit is vectorized, and most columns pass it.
             Values::Numbers(values) if !values.iter().fold(false, |any, x| any | x.is_nan()) => Vec::new(),
             Values::Numbers(values) => (0..values.len()).filter(|&row| values[row].is_nan()).collect(),
+            Values::Sparse { entries, .. } => {
+                entries.iter().filter(|(_, value)| value.is_nan()).map(|&(row, _)| row).collect()
+            }
             Values::Words { codes, .. } => (0..codes.len()).filter(|&row| codes[row].is_none()).collect(),
         }
     }
@@ -74,18 +98,29 @@ impl Column {
     fn len(&self) -> usize {
         match &self.values {
             Values::Numbers(values) => values.len(),
+            Values::Sparse { rows, .. } => *rows,
             Values::Words { codes, .. } => codes.len(),
         }
     }
 
-    fn select(&self, rows: &[usize]) -> Self {
-        let values = match &self.values {
-            Values::Numbers(values) => Values::Numbers(rows.iter().map(|&row| values[row]).collect()),
-            Values::Words { levels, codes } => {
-                Values::Words { levels: levels.clone(), codes: rows.iter().map(|&row| codes[row]).collect() }
-            }
-        };
-        Self { name: self.name.clone(), values }
+    /// `parts`, one below the other. They must be all numbers or all words.
+    fn concatenate(parts: &[&Self]) -> Self {
+        let name = &parts[0].name;
+        if let Values::Words { .. } = parts[0].values {
+            return Self::words(name, parts.iter().flat_map(|part| part.as_words()));
+        }
+        let (mut rows, mut all) = (0, Vec::new());
+        for part in parts {
+            let Values::Sparse { entries, .. } = &part.values else {
+                return Self::numbers(
+                    name,
+                    parts.iter().filter_map(|part| part.to_numbers()).collect::<Vec<_>>().concat(),
+                );
+            };
+            all.extend(entries.iter().map(|&(row, value)| (rows + row, value)));
+            rows += part.len();
+        }
+        Self { name: name.clone(), values: Values::Sparse { rows, entries: all } }
     }
 }
 
@@ -101,6 +136,12 @@ impl Frame {
     pub fn new(rows: usize, columns: Vec<Column>) -> Self {
         assert!(columns.iter().all(|column| column.len() == rows), "columns of equal length");
         Self { rows, columns }
+    }
+
+    /// The rows of all `parts`, of which there must be at least one, all with the same columns.
+    pub fn concatenate(parts: &[&Self]) -> Self {
+        let column = |j: usize| Column::concatenate(&parts.iter().map(|part| &part.columns[j]).collect::<Vec<_>>());
+        Self::new(parts.iter().map(|part| part.rows).sum(), (0..parts[0].columns.len()).map(column).collect())
     }
 
     /// The number of rows.
@@ -129,6 +170,23 @@ impl Frame {
     /// The listed rows, in that order.
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { rows: rows.len(), columns: self.columns.iter().map(|column| column.select(rows)).collect() }
+        let new_rows = LazyCell::new(|| {
+            Sparse::new(self.rows, rows.len(), |put| rows.iter().enumerate().for_each(|(new, &old)| put(old, new, 1.0)))
+        });
+        let select = |column: &Column| {
+            let values = match &column.values {
+                Values::Numbers(values) => Values::Numbers(rows.iter().map(|&row| values[row]).collect()),
+                Values::Sparse { entries, .. } => {
+                    let moved =
+                        |&(old, value): &(usize, f64)| new_rows.row(old).iter().map(move |&(new, _)| (new, value));
+                    Values::Sparse { rows: rows.len(), entries: entries.iter().flat_map(moved).collect() }
+                }
+                Values::Words { levels, codes } => {
+                    Values::Words { levels: levels.clone(), codes: rows.iter().map(|&row| codes[row]).collect() }
+                }
+            };
+            Column { name: column.name.clone(), values }
+        };
+        Self { rows: rows.len(), columns: self.columns.iter().map(select).collect() }
     }
 }

@@ -1,6 +1,6 @@
 //! Standardization: z = (x − μ) / σ, with μ and σ from the training rows.
 
-use ndarray::s;
+use ndarray::{Axis, s};
 
 use crate::{Design, Matrix, Result, Samples, Summary, Vector};
 
@@ -62,12 +62,12 @@ impl Standardizer {
 
     /// The standardized rows.
     pub fn transform(&self, x: &Design) -> Design<'static> {
-        let (numeric, factors) = (x.numbers.ncols(), self.factors());
-        if (numeric..x.features()).any(|j| (self.mean[j], self.std[j]) != (0.0, 1.0)) {
+        let ([dense, sparse], factors) = (x.split(|j| j), self.factors());
+        if sparse.iter().any(|&j| (self.mean[j], self.std[j]) != (0.0, 1.0)) {
             return Design::from((x.to_matrix() - &self.mean) * factors);
         }
-        let z: Matrix = (&x.numbers - &self.mean.slice(s![..numeric])) * factors.slice(s![..numeric]);
-        Design { numbers: z.into(), remainders: None, one_hots: x.one_hots.clone() }
+        let z: Matrix = (&x.numbers - &self.mean.select(Axis(0), &dense)) * factors.select(Axis(0), &dense);
+        Design { numbers: z.into(), remainders: None, sparse: x.sparse.clone(), positions: x.positions.clone() }
     }
 
     /// The standardized rows with the same targets.

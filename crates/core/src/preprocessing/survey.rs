@@ -18,12 +18,9 @@ impl Seen {
     /// Surveys the cells of `column` that are not missing.
     pub fn of(column: &Column) -> Self {
         match &column.values {
-            Values::Numbers(values) => {
-                let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-                for &value in values {
-                    (low, high) = (if value < low { value } else { low }, if value > high { value } else { high });
-                }
-                Self::Range(low, high)
+            Values::Numbers(values) => Self::range(values.iter().copied()),
+            Values::Sparse { rows, entries } => {
+                Self::range(entries.iter().map(|&(_, value)| value).chain((entries.len() < *rows).then_some(0.0)))
             }
             Values::Words { levels, codes } => {
                 let mut counts = vec![0; levels.len()];
@@ -31,6 +28,13 @@ impl Seen {
                 Self::Levels(levels.iter().cloned().zip(counts).filter(|&(_, count)| count > 0).collect())
             }
         }
+    }
+
+    fn range(values: impl Iterator<Item = f64>) -> Self {
+        let (low, high) = values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
+            (if value < low { value } else { low }, if value > high { value } else { high })
+        });
+        Self::Range(low, high)
     }
 
     /// Adds what more rows of the same column hold.

@@ -4,52 +4,9 @@ use super::LeastSquares;
 use super::fit::{Factor, Fit};
 use super::minimum_norm::{Dependency, shorten};
 use crate::kernels::extended::{Extended, ExtendedVector};
+use crate::kernels::triangle::Triangle;
 use crate::summary::{extended_summary, is_rounding_noise, merge};
-use crate::{Batches, Error, Matrix, Result, Summary};
-
-/// A Cholesky factor L that grows by one column of A at a time.
-#[derive(Default)]
-pub(super) struct Triangle {
-    /// Each row of L, up to but without the diagonal.
-    rows: Vec<ExtendedVector>,
-    diagonal: Vec<Extended>,
-    inverse_diagonal: Vec<Extended>,
-}
-
-impl Triangle {
-    /// L⁻¹b, for the entries of b that L has rows for.
-    pub fn forward(&self, b: impl Fn(usize) -> Extended) -> ExtendedVector {
-        let mut z = ExtendedVector::default();
-        for (i, row) in self.rows.iter().enumerate() {
-            z.push((b(i) - row.dot(&z)) * self.inverse_diagonal[i]);
-        }
-        z
-    }
-
-    /// L⁻ᵀz.
-    pub fn backward(&self, mut z: ExtendedVector) -> Vec<Extended> {
-        let mut x = vec![Extended::ZERO; self.rows.len()];
-        for (i, row) in self.rows.iter().enumerate().rev() {
-            x[i] = z.get(i) * self.inverse_diagonal[i];
-            z.add_multiple(-x[i], row);
-        }
-        x
-    }
-
-    /// Adds the row whose squared diagonal entry is `pivot`.
-    pub fn push(&mut self, row: ExtendedVector, pivot: Extended) {
-        self.rows.push(row);
-        self.diagonal.push(pivot.sqrt());
-        self.inverse_diagonal.push(pivot.sqrt().recip());
-    }
-
-    fn rounded(&self) -> Matrix {
-        let entry = |(i, j): (usize, usize)| {
-            if i == j { self.diagonal[i].0 } else { self.rows[i].high.get(j).map_or(0.0, |&l| l) }
-        };
-        Matrix::from_shape_fn((self.rows.len(), self.rows.len()), entry)
-    }
-}
+use crate::{Batches, Error, Result, Summary};
 
 pub(super) fn solve(problem: &LeastSquares, batches: &dyn Batches) -> Result<Fit> {
     let mut total: Option<Summary<Extended>> = None;
@@ -61,20 +18,20 @@ pub(super) fn solve(problem: &LeastSquares, batches: &dyn Batches) -> Result<Fit
         });
     })?;
     let equations = Equations { problem, summary: total.ok_or(Error::NoRows)? };
-    let Elimination { triangle, independent, constant, dependencies } = equations.eliminate();
+    let Elimination { triangle, constant, dependencies } = equations.eliminate();
     let Summary { rows, mean, .. } = &equations.summary;
     let y = mean.len() - 1;
 
-    let z = triangle.forward(|i| equations.a(y, independent[i]));
+    let z = triangle.forward(|j| equations.a(y, j));
     let minimum = equations.a(y, y) - z.dot(&z);
     let mut w = vec![Extended::ZERO; y];
-    independent.iter().zip(triangle.backward(z)).for_each(|(&j, weight)| w[j] = weight);
+    triangle.columns.iter().zip(triangle.backward(z).iter()).for_each(|(&j, weight)| w[j] = weight);
     let sse = (0..y).fold(minimum, |rest, j| rest - equations.penalty(j) * w[j] * w[j]);
     let collinear = shorten(&mut w, &dependencies);
     let intercept =
         if problem.intercept { (0..y).fold(mean[y], |rest, j| rest - w[j] * mean[j]) } else { Extended::ZERO };
 
-    let rank = independent.len() + usize::from(problem.intercept);
+    let rank = triangle.columns.len() + usize::from(problem.intercept);
     let interpolates = problem.lambda == 0.0 && rank == *rows;
     Ok(Fit {
         problem: *problem,
@@ -86,7 +43,7 @@ pub(super) fn solve(problem: &LeastSquares, batches: &dyn Batches) -> Result<Fit
         rank,
         constant,
         collinear,
-        factor: Some(Factor { columns: independent, lower: triangle.rounded() }),
+        factor: Some(Factor { cholesky: triangle.rounded(), columns: triangle.columns }),
     })
 }
 
@@ -96,10 +53,8 @@ struct Equations<'a> {
 }
 
 /// The columns sorted into three kinds, and the factor of the independent ones.
-#[derive(Default)]
 struct Elimination {
     triangle: Triangle,
-    independent: Vec<usize>,
     constant: Vec<usize>,
     dependencies: Vec<Dependency>,
 }
@@ -133,29 +88,34 @@ impl Equations<'_> {
         let max_rank = if self.problem.lambda > 0.0 { usize::MAX } else { rows - usize::from(self.problem.intercept) };
         let (norms, roundings): (Vec<f64>, Vec<f64>) =
             (0..mean.len()).map(|j| (self.a(j, j).0.sqrt(), self.rounding(j))).unzip();
-        let mut found = Elimination::default();
-        for j in 0..mean.len() - 1 {
-            if is_rounding_noise(self.a(j, j).0, mean[j].0, *rows) {
-                found.constant.push(j);
-                continue;
+        let (constant, varying): (Vec<usize>, Vec<usize>) =
+            (0..mean.len() - 1).partition(|&j| is_rounding_noise(self.a(j, j).0, mean[j].0, *rows));
+        // That of column j less the combination `a` of the independent ones.
+        let rounding = |l: &Triangle, j: usize, a: &ExtendedVector| {
+            roundings[j] + l.columns.iter().zip(&a.high).map(|(&k, a)| a.abs() * roundings[k]).sum::<f64>()
+        };
+
+        let (mut dependent, mut combinations) = (Vec::new(), Vec::new());
+        let pivot = |l: &Triangle, j: usize, z: &ExtendedVector| {
+            let pivot = self.a(j, j) + self.penalty(j) - z.dot(z);
+            let distance = pivot.0.max(0.0).sqrt();
+            let is_explained = || distance <= roundings[j] || distance <= rounding(l, j, &l.backward(z.clone()));
+            if l.columns.len() == max_rank || (distance <= 1e-3 * norms[j] && is_explained()) {
+                dependent.push(j);
+                combinations.push(z.clone());
+                return None;
             }
-            let row = found.triangle.forward(|i| self.a(j, found.independent[i]));
-            let pivot = self.a(j, j) + self.penalty(j) - row.dot(&row);
-            let (distance, is_full) = (pivot.0.max(0.0).sqrt(), found.independent.len() == max_rank);
-            if is_full || distance <= 1e-3 * norms[j] {
-                let mut terms: Vec<_> =
-                    found.independent.iter().copied().zip(found.triangle.backward(row.clone())).collect();
-                let rounding = roundings[j] + terms.iter().map(|(k, a)| a.0.abs() * roundings[*k]).sum::<f64>();
-                if is_full || distance <= rounding {
-                    let negligible = (4.0 * rounding).clamp(1e-11 * norms[j], 1e-3 * norms[j]);
-                    terms.retain(|(k, a)| a.0.abs() * norms[*k] > negligible);
-                    found.dependencies.push(Dependency { column: j, terms });
-                    continue;
-                }
-            }
-            found.triangle.push(row, pivot);
-            found.independent.push(j);
-        }
-        found
+            Some(pivot)
+        };
+        let triangle = Triangle::new(&varying, |i, j| self.a(i, j), pivot);
+
+        triangle.backward_each(&mut combinations);
+        let dependency = |(j, a): (usize, ExtendedVector)| {
+            let negligible = (4.0 * rounding(&triangle, j, &a)).clamp(1e-11 * norms[j], 1e-3 * norms[j]);
+            let terms = triangle.columns.iter().copied().zip(a.iter());
+            Dependency { column: j, terms: terms.filter(|(k, a)| a.0.abs() * norms[*k] > negligible).collect() }
+        };
+        let dependencies = dependent.into_iter().zip(combinations).map(dependency).collect();
+        Elimination { triangle, constant, dependencies }
     }
 }

@@ -1,8 +1,9 @@
 //! The result of an exact fit.
 
 use super::LeastSquares;
+use crate::Vector;
+use crate::kernels::cholesky::Cholesky;
 use crate::kernels::extended::Extended;
-use crate::{Matrix, Vector};
 
 /// The minimum of a [`LeastSquares`] problem, and what was learnt about the columns on the way.
 #[derive(Clone, Debug)]
@@ -30,7 +31,7 @@ pub struct Fit {
 #[derive(Clone, Debug)]
 pub(super) struct Factor {
     pub columns: Vec<usize>,
-    pub lower: Matrix,
+    pub cholesky: Cholesky,
 }
 
 impl Fit {

@@ -1,5 +1,6 @@
 //! Standard errors, tests and intervals for ordinary least squares, under independent errors of equal variance.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::erf::erfc_inv;
@@ -7,7 +8,7 @@ use statrs::function::erf::erfc_inv;
 use super::{Fit, Predictor};
 use crate::error::fraction;
 use crate::kernels::blocks;
-use crate::kernels::dense::{invert_lower, times_transposed};
+use crate::kernels::dense::times_transposed;
 use crate::kernels::extended::Extended;
 use crate::preprocessing::Encoder;
 use crate::{Design, Matrix, Result, Vector};
@@ -54,18 +55,13 @@ impl Uncertainty {
     /// `None` under a penalty, which biases the weights, or with no rows to spare for estimating σ.
     pub fn of(fit: &Fit) -> Option<Self> {
         let factor = fit.factor.as_ref().filter(|_| fit.problem.lambda == 0.0 && fit.rows > fit.rank)?;
-        let (root, degrees_of_freedom) = (invert_lower(&factor.lower), fit.rows - fit.rank);
+        let degrees_of_freedom = fit.rows - fit.rank;
         Some(Self {
             sigma: (fit.sse / degrees_of_freedom as f64).sqrt(),
             degrees_of_freedom,
             centre_variance: if fit.problem.intercept { 1.0 / fit.rows as f64 } else { 0.0 },
             columns: factor.columns.clone(),
-            root: root
-                .rows()
-                .into_iter()
-                .enumerate()
-                .map(|(i, row)| row.iter().take(i + 1).copied().collect())
-                .collect(),
+            root: factor.cholesky.inverse_rows(),
         })
     }
 
@@ -113,12 +109,42 @@ impl Uncertainty {
         errors.into()
     }
 
-    /// The standard error of c·(prediction at the centre) + Σ aⱼwⱼ, for `terms` (j, aⱼ): σ·√(c²/n + ‖Wa‖²).
-    fn standard_error(&self, c: f64, terms: &[(usize, f64)]) -> f64 {
-        let placed: Vec<_> = terms.iter().filter_map(|(j, a)| Some((self.columns.binary_search(j).ok()?, a))).collect();
-        let entry = |row: &Vec<f64>| placed.iter().filter_map(|&(k, a)| Some(row.get(k)? * a)).sum::<f64>();
-        self.sigma * self.root.iter().map(entry).fold(c * self.centre_variance.sqrt(), f64::hypot)
+    /// The standard error of each estimate: σ·√(c²/n + ‖Wa‖²).
+    fn standard_errors(&self, estimates: &[Estimate]) -> Vec<f64> {
+        // Neighbouring terms read neighbouring entries of W, so one walk down its rows serves many.
+        const AT_ONCE: usize = 64;
+        let of_some = |estimates: &[Estimate]| {
+            let mut norms: Vec<Norm> = estimates.iter().map(|estimate| self.start_norm(estimate)).collect();
+            let first = norms.iter().flat_map(|norm| &norm.terms).map(|&(k, _)| k).min().unwrap_or(0);
+            for row in &self.root[first..] {
+                for norm in &mut norms {
+                    norm.squares += norm.terms.iter().filter_map(|&(k, a)| Some(row.get(k)? * a)).sum::<f64>().powi(2);
+                }
+            }
+            norms.into_iter().map(|norm| self.sigma * norm.unit * norm.squares.sqrt())
+        };
+        estimates.par_chunks(AT_ONCE).flat_map_iter(of_some).collect()
     }
+
+    fn start_norm(&self, estimate: &Estimate) -> Norm {
+        let place = |&(j, a): &(usize, f64)| Some((self.columns.binary_search(&j).ok()?, a));
+        let (terms, first) = (estimate.terms.iter().filter_map(place), estimate.c * self.centre_variance.sqrt());
+        let unit = terms.clone().map(|(k, a)| (a * self.root[k][k]).abs()).fold(first.max(f64::MIN_POSITIVE), f64::max);
+        Norm { terms: terms.map(|(k, a)| (k, a / unit)).collect(), squares: (first / unit).powi(2), unit }
+    }
+}
+
+/// c·(prediction at the centre) + Σ aⱼwⱼ, over the `terms` (j, aⱼ).
+struct Estimate {
+    c: f64,
+    terms: Vec<(usize, f64)>,
+}
+
+/// A running c²/n + ‖Wa‖², in a `unit` that keeps the squares within range.
+struct Norm {
+    terms: Vec<(usize, f64)>,
+    squares: f64,
+    unit: f64,
 }
 
 impl Fit {
@@ -134,17 +160,20 @@ impl Fit {
                 // w₀ = (prediction at the centre) − wᵀcentre
                 terms.extend(centre.iter().map(|mean| -mean).enumerate());
             }
-            let determined = !terms.iter().any(|&(j, a)| aliased[j] && a != 0.0)
-                && (is_intercept || terms.iter().any(|(j, _)| !self.constant.contains(j)));
-            let uncertainty = uncertainty.filter(|_| determined);
-            Coefficient {
-                term,
-                estimate,
-                std_error: uncertainty.map(|u| u.standard_error(f64::from(is_intercept), &terms)),
-            }
+            (Coefficient { term, estimate, std_error: None }, Estimate { c: f64::from(is_intercept), terms })
+        };
+        let is_determined = |Estimate { c, terms }: &Estimate| {
+            !terms.iter().any(|&(j, a)| aliased[j] && a != 0.0)
+                && (*c != 0.0 || terms.iter().any(|(j, _)| self.constant.binary_search(j).is_err()))
         };
         let (constants, terms) = encoder.plain_terms();
         let intercept = self.problem.intercept.then(|| coefficient("intercept".into(), true, &constants));
-        intercept.into_iter().chain(terms.into_iter().map(|(term, mix)| coefficient(term, false, &mix))).collect()
+        let (mut coefficients, estimates): (Vec<_>, Vec<_>) =
+            intercept.into_iter().chain(terms.into_iter().map(|(term, mix)| coefficient(term, false, &mix))).unzip();
+        let errors = uncertainty.map(|uncertainty| uncertainty.standard_errors(&estimates)).unwrap_or_default();
+        for ((coefficient, estimate), error) in coefficients.iter_mut().zip(&estimates).zip(errors) {
+            coefficient.std_error = is_determined(estimate).then_some(error);
+        }
+        coefficients
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::extended_solver::Triangle;
 use crate::kernels::extended::{Extended, ExtendedVector};
+use crate::kernels::triangle::Triangle;
 
 /// Column `column` equals Σ aₖ·(column k) over `terms`, up to a constant.
 pub(super) struct Dependency {
@@ -53,16 +53,15 @@ fn shorten_set(w: &mut [Extended], base: &[usize], members: &[&Dependency]) {
         base.iter().map(|&k| terms.next_if(|term| term.0 == k).map_or(Extended::ZERO, |term| term.1)).collect()
     };
     let columns: Vec<ExtendedVector> = members.iter().map(dense).collect();
-    let transposed_times = |v: &ExtendedVector| columns.iter().map(|column| column.dot(v)).collect::<Vec<_>>();
+    let transposed_times = |v: &ExtendedVector| columns.iter().map(|column| column.dot(v)).collect::<ExtendedVector>();
     let mut v: ExtendedVector = base.iter().map(|&k| w[k]).collect();
     let t = if members.len() <= base.len() {
         solve_identity_plus_gram(&columns, &transposed_times(&v))
     } else {
         let rows: Vec<ExtendedVector> = (0..base.len()).map(|i| columns.iter().map(|a| a.get(i)).collect()).collect();
-        let v: Vec<Extended> = base.iter().map(|&k| w[k]).collect();
-        transposed_times(&solve_identity_plus_gram(&rows, &v).into_iter().collect())
+        transposed_times(&solve_identity_plus_gram(&rows, &v))
     };
-    for ((member, column), t) in members.iter().zip(&columns).zip(t) {
+    for ((member, column), t) in members.iter().zip(&columns).zip(t.iter()) {
         w[member.column] = t;
         v.add_multiple(-t, column);
     }
@@ -70,14 +69,13 @@ fn shorten_set(w: &mut [Extended], base: &[usize], members: &[&Dependency]) {
 }
 
 /// (I + G)⁻¹b, where G holds the dot products of `vectors`.
-fn solve_identity_plus_gram(vectors: &[ExtendedVector], b: &[Extended]) -> Vec<Extended> {
-    let mut triangle = Triangle::default();
-    for vector in vectors {
-        let row = triangle.forward(|i| vectors[i].dot(vector));
-        let squares = vector.dot(vector);
+fn solve_identity_plus_gram(vectors: &[ExtendedVector], b: &ExtendedVector) -> ExtendedVector {
+    let pivot = |_: &Triangle, j: usize, z: &ExtendedVector| {
+        let squares = vectors[j].dot(&vectors[j]);
         // Columns in wildly different units can round this difference below zero.
-        let (rest, floor) = (squares - row.dot(&row), squares * Extended::from(1e-30));
-        triangle.push(row, Extended::ONE + if rest > floor { rest } else { floor });
-    }
-    triangle.backward(triangle.forward(|i| b[i]))
+        let (rest, floor) = (squares - z.dot(z), squares * Extended::from(1e-30));
+        Some(Extended::ONE + if rest > floor { rest } else { floor })
+    };
+    let triangle = Triangle::new(&(0..vectors.len()).collect::<Vec<_>>(), |j, i| vectors[i].dot(&vectors[j]), pivot);
+    triangle.backward(triangle.forward(|i| b.get(i)))
 }

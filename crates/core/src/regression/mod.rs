@@ -1,5 +1,6 @@
 //! Least squares and ridge regression: the losses, their exact minimum, and how sure one can be of it.
 
+mod centred;
 mod cross_validation;
 mod extended_solver;
 mod fit;

@@ -2,16 +2,18 @@
 
 use super::LeastSquares;
 use super::fit::{Factor, Fit};
-use crate::kernels::dense::Cholesky;
+use crate::kernels::cholesky::Cholesky;
 use crate::kernels::extended::Extended;
-use crate::{Matrix, Summary, Vector};
+use crate::kernels::from_rows;
+use crate::{Summary, Vector};
 
 /// A = Cₓₓ and b = Cₓᵧ over the columns that vary. Without an intercept, XᵀX and Xᵀy.
 pub(super) struct NormalEquations<'a> {
     problem: LeastSquares,
     summary: &'a Summary,
     columns: Vec<usize>,
-    a: Matrix,
+    /// That of A.
+    diagonal: Vector,
     b: Vector,
     /// The diagonal of D: each column's variance if the penalty is on standardized weights, else 1.
     penalty: Vector,
@@ -20,20 +22,20 @@ pub(super) struct NormalEquations<'a> {
 impl<'a> NormalEquations<'a> {
     pub fn new(problem: &LeastSquares, summary: &'a Summary) -> Self {
         let (n, y) = (summary.rows() as f64, summary.features());
-        let uncentre = if problem.intercept { 0.0 } else { n };
-        let entry = |i: usize, j: usize| summary.cross[[i, j]] + uncentre * summary.mean[i].0 * summary.mean[j].0;
+        let entry = |i: usize, j: usize| entry(problem, summary, i, j);
         let varies = |&j: &usize| if problem.intercept { !summary.is_constant(j) } else { entry(j, j) > 0.0 };
         let columns: Vec<usize> = (0..y).filter(varies).collect();
-        let a = Matrix::from_shape_fn((columns.len(), columns.len()), |(i, j)| entry(columns[i], columns[j]));
-        let b = columns.iter().map(|&j| entry(y, j)).collect();
-        let penalty = a.diag().mapv(|squares| if problem.standardize { squares / n } else { 1.0 });
-        Self { problem: *problem, summary, columns, a, b, penalty }
+        let (diagonal, b): (Vec<f64>, Vec<f64>) = columns.iter().map(|&j| (entry(j, j), entry(y, j))).unzip();
+        let penalty = diagonal.iter().map(|squares| if problem.standardize { squares / n } else { 1.0 }).collect();
+        Self { problem: *problem, summary, columns, diagonal: diagonal.into(), b: b.into(), penalty }
     }
 
     fn factor(&self, added_diagonal: &Vector) -> Option<Cholesky> {
-        let mut a = self.a.clone();
-        a.diag_mut().scaled_add(1.0, added_diagonal);
-        Cholesky::new(&a)
+        let Self { problem, summary, columns, .. } = self;
+        Cholesky::new(from_rows((columns.len(), columns.len()), |i, row| {
+            row.iter_mut().zip(columns).skip(i).for_each(|(a, &j)| *a = entry(problem, summary, columns[i], j));
+            row[i] += added_diagonal[i];
+        }))
     }
 
     /// `None` if the columns are collinear, as far as f64 can tell.
@@ -46,7 +48,7 @@ impl<'a> NormalEquations<'a> {
     /// All weights, bias first. Collinear columns get a penalty too small to change a prediction.
     pub fn weights(&self, lambda: f64) -> Option<Vector> {
         let penalty = &self.penalty * lambda;
-        let cholesky = self.factor(&penalty).or_else(|| self.factor(&(&penalty + &self.a.diag() * 1e-11)))?;
+        let cholesky = self.factor(&penalty).or_else(|| self.factor(&(&penalty + &self.diagonal * 1e-11)))?;
         Some(self.with_intercept(&cholesky.solve(&self.b)))
     }
 
@@ -59,6 +61,12 @@ impl<'a> NormalEquations<'a> {
         }
         weights
     }
+}
+
+/// An entry of C, or of [X y]ᵀ[X y] without an intercept.
+fn entry(problem: &LeastSquares, summary: &Summary, i: usize, j: usize) -> f64 {
+    let Summary { rows, mean, cross, .. } = summary;
+    if problem.intercept { cross[[i, j]] } else { cross[[i, j]] + *rows as f64 * mean[i].0 * mean[j].0 }
 }
 
 /// The solved equations.
@@ -86,7 +94,7 @@ impl Solution<'_> {
     }
 
     pub fn amplification(&self) -> f64 {
-        self.cholesky.amplification(&(&self.equations.a.diag() + &self.penalty).sqrt())
+        self.cholesky.amplification(&(&self.equations.diagonal + &self.penalty).sqrt())
     }
 
     /// At the minimum, SSE = Cᵧᵧ − bᵀw − λwᵀDw.
@@ -121,7 +129,7 @@ impl Solution<'_> {
             rank: columns.len() + usize::from(problem.intercept),
             constant: (0..summary.features()).filter(|j| columns.binary_search(j).is_err()).collect(),
             collinear: Vec::new(),
-            factor: Some(Factor { columns, lower: self.cholesky.lower() }),
+            factor: Some(Factor { columns, cholesky: self.cholesky }),
         }
     }
 }

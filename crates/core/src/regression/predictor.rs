@@ -30,12 +30,11 @@ impl Predictor {
 
     /// ŷ for each row.
     pub fn predict(&self, x: &Design) -> Vector {
-        let numeric = x.numbers.ncols();
-        let (level_weights, level_shares) = (&self.weights[numeric..], &self.centre[numeric..]);
-        let at_reference = self.level - level_weights.iter().zip(level_shares).map(|(w, share)| w * share).sum::<f64>();
-        let of_levels = |row: usize| at_reference + x.hot_levels(row).map(|level| level_weights[level]).sum::<f64>();
-        let mut predicted = Vector::from_shape_fn(x.rows(), of_levels);
-        for ((column, centre), w) in x.numbers.columns().into_iter().zip(&self.centre).zip(&self.weights) {
+        let ([dense_weights, sparse_weights], [dense_centre, sparse_centre]) =
+            (x.split(|j| self.weights[j]), x.split(|j| self.centre[j]));
+        let at_zero = self.level - sparse_weights.iter().zip(sparse_centre).map(|(w, centre)| w * centre).sum::<f64>();
+        let mut predicted = Vector::from_shape_fn(x.rows(), |row| at_zero + x.sparse.row_dot(row, &sparse_weights));
+        for ((column, centre), w) in x.numbers.columns().into_iter().zip(dense_centre).zip(dense_weights) {
             predicted.zip_mut_with(&column, |sum, x| *sum += w * (x - centre));
         }
         predicted

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Fit;
 use super::normal_equations::Solution;
 use crate::kernels::extended::{Extended, ExtendedVector};
-use crate::kernels::{blocks, reduce};
+use crate::kernels::{add, blocks, reduce};
 use crate::summary::block::extended_block;
 use crate::{Batches, Result, Samples, Vector};
 
@@ -46,29 +46,25 @@ pub(super) fn refine(solution: Solution, batches: &dyn Batches) -> Result<Fit> {
 /// Xᵀr, then Σr, then Σr².
 fn residual_sums(samples: &Samples, range: Range<usize>, weights: &[Extended]) -> Vec<Extended> {
     let (x, p) = (&samples.x, weights.len() - 1);
-    let (numeric, origin) = (x.numbers.ncols(), vec![0.0; x.numbers.ncols() + 1]);
-    let (mut sums, mut z) = (vec![Extended::ZERO; p + 2], Vec::new());
+    let [dense_weights, sparse_weights] = x.split(|j| weights[j + 1]);
+    let [dense_positions, sparse_positions] = x.split(|j| j);
+    let (mut sums, mut z, origin) = (vec![Extended::ZERO; p + 2], Vec::new(), vec![0.0; x.numbers.ncols() + 1]);
     for block in blocks(range, 256) {
         extended_block(samples, block.clone(), &origin, &mut z);
         let (columns, [r, ones]) = z.split_last_chunk_mut().expect("Z ends with y and 1");
         r.add_multiple(-weights[0], ones);
-        columns.iter().zip(&weights[1..]).for_each(|(column, &w)| r.add_multiple(-w, column));
-        if numeric < p {
-            let of_levels =
-                |row: usize| x.hot_levels(row).fold(Extended::ZERO, |sum, l| sum + weights[1 + numeric + l]);
-            r.add_multiple(-Extended::ONE, &block.clone().map(of_levels).collect::<ExtendedVector>());
+        columns.iter().zip(&dense_weights).for_each(|(column, &w)| r.add_multiple(-w, column));
+        if !sparse_weights.is_empty() {
+            let entries = |row: usize| x.sparse.row(row).iter().map(|&(k, value)| (k, Extended::from(value)));
+            let predicted = |row| entries(row).fold(Extended::ZERO, |sum, (k, value)| sum + sparse_weights[k] * value);
+            r.add_multiple(-Extended::ONE, &block.clone().map(predicted).collect::<ExtendedVector>());
             for (i, row) in block.enumerate() {
-                x.hot_levels(row).for_each(|level| sums[numeric + level] += r.get(i));
+                entries(row).for_each(|(k, value)| sums[sparse_positions[k]] += value * r.get(i));
             }
         }
-        sums.iter_mut().zip(&*columns).for_each(|(sum, column)| *sum += column.dot(r));
+        dense_positions.iter().zip(&*columns).for_each(|(&j, column)| sums[j] += column.dot(r));
         sums[p] += ones.dot(r);
         sums[p + 1] += r.dot(r);
     }
-    sums
-}
-
-fn add(mut sums: Vec<Extended>, more: Vec<Extended>) -> Vec<Extended> {
-    sums.iter_mut().zip(more).for_each(|(sum, part)| *sum += part);
     sums
 }

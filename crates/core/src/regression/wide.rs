@@ -2,72 +2,67 @@
 
 use ndarray::Axis;
 
+use super::centred::{Centred, centre};
 use super::least_squares::REFINABLE;
 use super::{Fit, LeastSquares};
-use crate::kernels::dense::{Cholesky, row_products};
+use crate::kernels::cholesky::Cholesky;
 use crate::kernels::extended::Extended;
-use crate::summary::is_rounding_noise;
-use crate::{Matrix, Samples, Vector};
+use crate::kernels::from_rows;
+use crate::{Design, Matrix, Samples, Vector};
 
 /// With Z the centred columns, w = Zᵀ(ZZᵀ + λI)⁻¹y: ridge, and for λ = 0 the shortest exact fit.
-pub(super) struct Dual {
+pub(super) struct Dual<'a> {
     problem: LeastSquares,
-    z: Matrix,
+    x: &'a Design<'a>,
+    z: Centred<'a>,
     y: Vector,
-    mean: Vec<Extended>,
-    /// What each centred column was multiplied by: 0 if it is constant.
-    factor: Vector,
+    mean_y: Extended,
     kernel: Matrix,
 }
 
-impl Dual {
+impl<'a> Dual<'a> {
     /// For any λ that is, like that of `problem`, zero or positive.
-    pub fn new(problem: &LeastSquares, samples: &Samples) -> Self {
-        let (n, p) = (samples.rows(), samples.x.features());
-        let (mut z, mut y) = (samples.x.to_matrix(), samples.y.to_owned().insert_axis(Axis(1)));
-        let mut mean = centre(&mut z, problem.intercept);
-        mean.extend(centre(&mut y, problem.intercept));
+    pub fn new(problem: &LeastSquares, samples: &'a Samples) -> Self {
+        let z = Centred::new(&samples.x, problem.intercept, problem.standardize && problem.lambda > 0.0);
+        let mut y = samples.y.to_owned().insert_axis(Axis(1));
+        let mean_y = centre(&mut y, problem.intercept)[0];
+        Self { problem: *problem, x: &samples.x, kernel: z.kernel(), z, y: y.remove_axis(Axis(1)), mean_y }
+    }
 
-        let squares = z.rows().into_iter().fold(Vector::zeros(p), |sum, row| sum + &row * &row);
-        let standardize = problem.standardize && problem.lambda > 0.0;
-        let factor = Vector::from_shape_fn(p, |j| match (is_rounding_noise(squares[j], mean[j].0, n), standardize) {
-            (true, _) => 0.0,
-            (false, true) => (n as f64 / squares[j]).sqrt(),
-            (false, false) => 1.0,
-        });
-        z *= &factor;
-
-        let mut kernel = row_products(&z);
-        if problem.intercept {
-            // Centring makes the vector of ones a null vector. y has no part in it, so any eigenvalue there will do.
-            kernel += kernel.diag().sum() / (n * n) as f64;
-        }
-        Self { problem: *problem, z, y: y.remove_axis(Axis(1)), mean, factor, kernel }
+    /// `None` if f64 cannot factor ZZᵀ + λI well enough for one correction to give all digits.
+    fn factor(&self, lambda: f64) -> Option<Cholesky> {
+        // Centring makes the vector of ones a null vector. y has no part in it, so any eigenvalue there will do.
+        let (kernel, n) = (&self.kernel, self.y.len());
+        let added = if self.problem.intercept { kernel.diag().sum() / (n * n) as f64 } else { 0.0 };
+        let cholesky = Cholesky::new(from_rows((n, n), |i, row| {
+            row.iter_mut().zip(kernel.row(i)).skip(i).for_each(|(a, product)| *a = product + added);
+            row[i] += lambda;
+        }))?;
+        (cholesky.amplification(&(&kernel.diag() + added + lambda).sqrt()) <= REFINABLE).then_some(cholesky)
     }
 
     /// `None` if the rows are too nearly dependent for f64.
     pub fn solve(&self, lambda: f64) -> Option<Fit> {
-        let (Self { problem, z, y, mean, factor, .. }, (n, p), mut kernel) = (self, self.z.dim(), self.kernel.clone());
-        kernel.diag_mut().mapv_inplace(|squares| squares + lambda);
-        let cholesky =
-            Cholesky::new(&kernel).filter(|cholesky| cholesky.amplification(&kernel.diag().sqrt()) <= REFINABLE)?;
+        let (Self { problem, x, z, y, mean_y, .. }, cholesky) = (self, self.factor(lambda)?);
+        let (n, p) = (x.rows(), x.features());
 
         // The second round solves for what rounding left of the first.
         let (mut dual, mut w) = (Vector::zeros(n), Vector::zeros(p));
         for _ in 0..2 {
-            let correction = cholesky.solve(&(y - z.dot(&w) - lambda * &dual));
-            z.rows().into_iter().zip(&correction).for_each(|(row, &a)| w.scaled_add(a, &row));
+            let correction = cholesky.solve(&(y - z.times(&w) - lambda * &dual));
+            w += &z.transposed_times(&correction);
             dual += &correction;
         }
-        let w: Vec<Extended> = (w * factor).iter().map(|&w| w.into()).collect();
-        let intercept = (0..p).fold(mean[p], |rest, j| rest - w[j] * mean[j]);
-        let (constant, varying): (Vec<usize>, Vec<usize>) = (0..p).partition(|&j| factor[j] == 0.0);
+        let (w, mean) = (x.join((w * &z.factor).into_iter().map(Extended::from)), x.join(z.mean.iter().copied()));
+        let intercept = w.iter().zip(&mean).fold(*mean_y, |rest, (&w, &mean)| rest - w * mean);
+        let factor = x.join(&z.factor);
+        let (constant, varying): (Vec<usize>, Vec<usize>) = (0..p).partition(|&j| *factor[j] == 0.0);
         let rank = varying.len() + usize::from(problem.intercept);
         let unique = lambda > 0.0 || rank <= n;
         intercept.is_finite().then(|| Fit {
             problem: LeastSquares { lambda, ..*problem },
             weights: [intercept].into_iter().chain(w).collect(),
-            mean: mean.clone(),
+            mean: mean.into_iter().chain([*mean_y]).collect(),
             rows: n,
             sse: lambda.powi(2) * dual.dot(&dual), // the residuals are λ·dual
             total_squares: y.dot(y),
@@ -77,17 +72,4 @@ impl Dual {
             factor: None,
         })
     }
-}
-
-/// Subtracts each column's mean, if there is an intercept, and returns what it subtracted.
-fn centre(x: &mut Matrix, intercept: bool) -> Vec<Extended> {
-    if !intercept {
-        return vec![Extended::ZERO; x.ncols()];
-    }
-    // Taking off the first row first removes a large offset exactly.
-    let first = x.row(0).to_owned();
-    *x -= &first;
-    let rest = x.sum_axis(Axis(0)) / x.nrows() as f64;
-    *x -= &rest;
-    first.iter().zip(rest).map(|(&first, rest)| Extended::from(first) + Extended::from(rest)).collect()
 }

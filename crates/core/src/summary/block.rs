@@ -1,5 +1,6 @@
-//! Copies a block of rows into cache as Z = [numeric columns − origin, y − origin, 1].
+//! Copies a block of rows into cache as Z = [dense columns − origin, y − origin, 1].
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use ndarray::{ArrayView1, ArrayViewMut1, s};
@@ -7,6 +8,7 @@ use ndarray::{ArrayView1, ArrayViewMut1, s};
 use crate::Samples;
 use crate::kernels::extended::ExtendedVector;
 use crate::kernels::panels::Panels;
+use crate::kernels::sparse::Sparse;
 use crate::kernels::vector::prefetch;
 
 /// All rows of some samples, or a list of them.
@@ -35,17 +37,23 @@ impl<'a> Rows<'a> {
         self.list.map_or(i, |list| list[i])
     }
 
+    /// These rows of the sparse columns.
+    pub fn sparse(&self) -> Cow<'a, Sparse> {
+        let all = &self.samples.x.sparse;
+        self.list.map_or(Cow::Borrowed(all), |list| Cow::Owned(all.select(list)))
+    }
+
     /// The number of columns of Z.
     pub fn width(&self) -> usize {
         self.samples.x.numbers.ncols() + 2
     }
 
-    /// The numeric columns, then y.
+    /// The dense columns, then y.
     fn columns(&self) -> impl Iterator<Item = ArrayView1<'a, f64>> {
         self.samples.x.numbers.columns().into_iter().chain([self.samples.y.view()])
     }
 
-    /// A typical value of each numeric column and of y: the median of a few rows.
+    /// A typical value of each dense column and of y: the median of a few rows.
     ///
     /// Measured from there, a column's offset costs no digits, and a constant column is exactly zero.
     pub fn origin(&self) -> Vec<f64> {

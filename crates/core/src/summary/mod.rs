@@ -7,6 +7,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
 use crate::kernels::extended::Extended;
+use crate::kernels::{for_each_row, from_rows};
 use crate::{Error, Result, Samples, Vector};
 use block::Rows;
 use moments::Precision;
@@ -110,7 +111,9 @@ impl Summary {
     #[must_use]
     pub fn select(&self, columns: &[usize]) -> Self {
         let kept: Vec<usize> = columns.iter().copied().chain([self.features()]).collect();
-        let cross = Array2::from_shape_fn((kept.len(), kept.len()), |(i, j)| self.cross[[kept[i], kept[j]]]);
+        let cross = from_rows((kept.len(), kept.len()), |i, row| {
+            row.iter_mut().zip(&kept).for_each(|(entry, &j)| *entry = self.cross[[kept[i], j]]);
+        });
         Self { mean: kept.iter().map(|&j| self.mean[j]).collect(), cross, ..*self }
     }
 
@@ -172,10 +175,10 @@ pub(crate) fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) ->
         *mean += (other - *mean) * share;
     }
     let weight = T::narrow(n1 * share);
-    for ((mut row, other_row), &delta_i) in first.cross.rows_mut().into_iter().zip(second.cross.rows()).zip(&delta) {
-        let row = ndarray::Zip::from(&mut row).and(other_row).and(&delta);
-        row.for_each(|c, &other, &delta_j| *c = *c + other + delta_i * delta_j * weight);
-    }
+    for_each_row(&mut first.cross, |i, row| {
+        let row = ndarray::Zip::from(row).and(second.cross.row(i)).and(&delta);
+        row.for_each(|c, &other, &delta_j| *c = *c + other + delta[i] * delta_j * weight);
+    });
     first.rows += second.rows;
     first.has_remainders |= second.has_remainders;
     first

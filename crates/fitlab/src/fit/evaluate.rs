@@ -33,14 +33,14 @@ pub fn evaluate(training: &Training, predictor: &Predictor) -> Result<Evaluation
             training.partition.sides(start, rows.rows()),
         );
         let sse = |side: &[usize]| side.iter().map(|&row| (predicted[row] - rows.y[row]).powi(2)).sum();
-        let first = rows.features.columns().first().and_then(Column::as_numbers);
+        let first = rows.features.columns().first().and_then(Column::to_numbers);
         let plotted = train.iter().filter(|&row| (start + row).is_multiple_of(stride));
         Ok(Evaluation {
             train_sse: sse(&train),
             test_sse: sse(&test),
             unseen_cells: training.encoder.unseen(&rows.features).len(),
             plotted: plotted
-                .map(|&row| Plotted { x: first.map(|x| x[row]), y: rows.y[row], predicted: predicted[row] })
+                .map(|&row| Plotted { x: first.as_ref().map(|x| x[row]), y: rows.y[row], predicted: predicted[row] })
                 .collect(),
         })
     };

@@ -84,8 +84,11 @@ pub fn run(flags: &Flags) -> Result<()> {
 
 fn find(flags: &Flags) -> Result<Findings<'_>> {
     let reader = Reader::open(Input::open(&flags.data)?, &flags.read.options())?;
-    let selection = Selection::choose(&reader, &flags.roles.roles())?;
+    let mut selection = Selection::choose(&reader, &flags.roles.roles())?;
     selection.check_size(flags.degree).map_err(|error| reader.error(error))?;
+    if flags.degree == 1 {
+        selection.allow_sparse();
+    }
     // Splits need the number of rows, and powers their range, before any row can be summarized.
     let (rows, summary) = Rows::first_pass(reader, selection, flags.degree == 1 && !Partition::is_wanted(flags))?;
     let notes = rows.tally.review(&rows.selection).map_err(|error| rows.reader.error(error))?;
@@ -102,14 +105,15 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
             (partition.folds > 1).then(|| validate::on_rows(flags, &all, &train, &partition)).transpose()?;
         (encoder, Held::Rows(train), validation)
     } else {
-        let folds = summary.map_or_else(|| partition.summarize(&rows, &every_level), |summary| Ok(vec![summary]))?;
-        let (last, others) = folds.split_last().ok_or(fitlab_core::Error::NoRows)?;
-        let merged = (!others.is_empty()).then(|| others.iter().fold(last.clone(), Summary::merged));
+        let mut folds =
+            summary.map_or_else(|| partition.summarize(&rows, &every_level), |summary| Ok(vec![summary]))?;
+        let last = if folds.len() > 1 { folds.last().cloned() } else { folds.pop() };
+        let train = folds.iter().rev().skip(1).rev().fold(last.ok_or(fitlab_core::Error::NoRows)?, Summary::merged);
         let validation =
-            merged.as_ref().map(|all| validate::on_summaries(flags, &every_level, &folds, all)).transpose()?;
-        let train = merged.as_ref().unwrap_or(last);
-        let (encoder, columns) = every_level.refit(train, flags.levels());
-        (encoder, Held::Summary(train.select(&columns)), validation)
+            (!folds.is_empty()).then(|| validate::on_summaries(flags, &every_level, &folds, &train)).transpose()?;
+        let (encoder, columns) = every_level.refit(&train, flags.levels());
+        let train = if columns.len() < train.features() { train.select(&columns) } else { train };
+        (encoder, Held::Summary(train), validation)
     };
     let lambda = match flags.lambda {
         Lambda::Fixed(lambda) => lambda,

@@ -65,9 +65,12 @@ impl Partition {
             encoder.features()
         );
         let of_batch = |batch: &data::Labelled, start: usize| {
-            let (samples, members) = (batch.encode(encoder)?, self.members(start, batch.rows()));
-            let summary = |rows: &Vec<usize>| (!rows.is_empty()).then(|| Summary::of_rows(&samples, rows)).transpose();
-            Ok(members.iter().map(summary).collect::<Result<Vec<_>, _>>()?)
+            let summary = |rows: &Vec<usize>| Summary::of(&batch.select(rows).encode(encoder)?);
+            let members = self.members(start, batch.rows());
+            Ok(members
+                .iter()
+                .map(|rows| (!rows.is_empty()).then(|| summary(rows)).transpose())
+                .collect::<Result<Vec<_>, _>>()?)
         };
         let mut totals: Vec<Option<Summary>> = vec![None; self.folds];
         rows.scan("Summarizing", of_batch, |parts| {

@@ -1,0 +1,103 @@
+//! Z = (X − μ)·diag(factor), the centred and scaled design, with its sparse columns never written out.
+
+use ndarray::{ArrayView1, Axis, s};
+
+use crate::kernels::dense::add_kernel;
+use crate::kernels::extended::Extended;
+use crate::kernels::sparse::Sparse;
+use crate::kernels::{for_each_row, from_rows};
+use crate::summary::is_rounding_noise;
+use crate::{Design, Matrix, Vector};
+
+/// Its columns, and the entries of all vectors here, are in the order of [`Design::split`].
+pub(super) struct Centred<'a> {
+    /// Centred and scaled.
+    dense: Matrix,
+    /// S, as given.
+    sparse: &'a Sparse,
+    /// μ, which is zero without an intercept.
+    pub mean: Vec<Extended>,
+    /// 0 for a constant column.
+    pub factor: Vector,
+}
+
+impl<'a> Centred<'a> {
+    pub fn new(x: &'a Design, intercept: bool, standardize: bool) -> Self {
+        let n = x.rows();
+        let mut dense = from_rows(x.numbers.dim(), |i, row| x.numbers.row(i).assign_to(row));
+        let mut mean = centre(&mut dense, intercept);
+        let mut squares = vec![0.0; dense.ncols()];
+        dense.rows().into_iter().for_each(|row| squares.iter_mut().zip(row).for_each(|(sum, z)| *sum += z * z));
+
+        let columns = x.sparse.transposed();
+        for entries in (0..x.sparse.width()).map(|k| columns.row(k)) {
+            let mu = if intercept { entries.iter().map(|&(_, x)| x).sum::<f64>() / n as f64 } else { 0.0 };
+            let of_zeros = (n - entries.len()) as f64 * mu * mu;
+            squares.push(entries.iter().map(|&(_, x)| (x - mu).powi(2)).sum::<f64>() + of_zeros);
+            mean.push(mu.into());
+        }
+        let factor = |(&squares, mean): (&f64, &Extended)| match (is_rounding_noise(squares, mean.0, n), standardize) {
+            (true, _) => 0.0,
+            (false, true) => (n as f64 / squares).sqrt(),
+            (false, false) => 1.0,
+        };
+        let factor: Vector = squares.iter().zip(&mean).map(factor).collect();
+        for_each_row(&mut dense, |_, row| row.iter_mut().zip(&factor).for_each(|(z, factor)| *z *= factor));
+        Self { dense, sparse: &x.sparse, mean, factor }
+    }
+
+    /// The factors and the means of the sparse columns.
+    fn of_sparse(&self) -> (ArrayView1<'_, f64>, Vector) {
+        let first = self.dense.ncols();
+        (self.factor.slice(s![first..]), self.mean[first..].iter().map(|mean| mean.0).collect())
+    }
+
+    /// Sv.
+    fn sparse_times(&self, v: &Vector) -> Vector {
+        let v = v.to_vec();
+        Vector::from_shape_fn(self.dense.nrows(), |i| self.sparse.row_dot(i, &v))
+    }
+
+    /// Zw.
+    pub fn times(&self, w: &Vector) -> Vector {
+        let ((dense, sparse), (factor, mean)) = (w.view().split_at(Axis(0), self.dense.ncols()), self.of_sparse());
+        let scaled = &sparse * &factor;
+        self.dense.dot(&dense) + (self.sparse_times(&scaled) - mean.dot(&scaled))
+    }
+
+    /// Zᵀa.
+    pub fn transposed_times(&self, a: &Vector) -> Vector {
+        let (mut dense, (factor, mean)) = (Vector::zeros(self.dense.ncols()), self.of_sparse());
+        self.dense.rows().into_iter().zip(a).for_each(|(row, &a)| dense.scaled_add(a, &row));
+        let sparse = Vector::from(self.sparse.combine_rows(&a.iter().copied().enumerate().collect::<Vec<_>>()));
+        dense.into_iter().chain((sparse - mean * a.sum()) * factor).collect()
+    }
+
+    /// The upper triangle of ZZᵀ. With F the squared factors, the sparse columns add (sᵢ − μ)ᵀF(sⱼ − μ) to each entry.
+    pub fn kernel(&self) -> Matrix {
+        let (n, columns, (factor, mean)) = (self.dense.nrows(), self.sparse.transposed(), self.of_sparse());
+        let weighted_mean = factor.pow2() * &mean;
+        let (with_mean, of_mean) = (self.sparse_times(&weighted_mean), mean.dot(&weighted_mean));
+        let mut kernel = from_rows((n, n), |i, row: &mut [f64]| {
+            let weighted: Vec<_> = self.sparse.row(i).iter().map(|&(k, x)| (k, x * factor[k].powi(2))).collect();
+            for (j, product) in columns.combine_rows::<f64>(&weighted).into_iter().enumerate().skip(i) {
+                row[j] = product - with_mean[i] - with_mean[j] + of_mean;
+            }
+        });
+        add_kernel(&mut kernel, &self.dense);
+        kernel
+    }
+}
+
+/// Subtracts each column's mean, if there is an intercept, and returns what it subtracted.
+pub(super) fn centre(x: &mut Matrix, intercept: bool) -> Vec<Extended> {
+    if !intercept {
+        return vec![Extended::ZERO; x.ncols()];
+    }
+    // Taking off the first row first removes a large offset exactly.
+    let first = x.row(0).to_owned();
+    *x -= &first;
+    let rest = x.sum_axis(Axis(0)) / x.nrows() as f64;
+    *x -= &rest;
+    first.iter().zip(rest).map(|(&first, rest)| Extended::from(first) + Extended::from(rest)).collect()
+}
