@@ -99,6 +99,20 @@ impl<'a> Design<'a> {
             positions: self.positions.clone(),
         }
     }
+
+    /// The columns of a sorted list.
+    pub(crate) fn select_columns(&self, columns: &[usize]) -> Design<'static> {
+        let [(dense, dense_positions), (sparse, sparse_positions)] =
+            self.split(|j| columns.binary_search(&j)).map(|found| -> (Vec<usize>, Vec<usize>) {
+                (0..).zip(found).filter_map(|(k, j)| Some((k, j.ok()?))).unzip()
+            });
+        Design {
+            numbers: self.numbers.select(Axis(1), &dense).into(),
+            remainders: self.remainders.as_ref().map(|x| x.select(Axis(1), &dense)),
+            sparse: self.sparse.transposed().select(&sparse).transposed(),
+            positions: [dense_positions, sparse_positions].concat(),
+        }
+    }
 }
 
 /// Rows (xᵢ, yᵢ): a design and as many targets, at least one.

@@ -5,10 +5,12 @@ use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_s
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef, Par};
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::blocks;
 use super::dense::{STRIP, add_row_products, to_faer, transposed_mut};
+use super::vector::scale_and_add;
+use super::{blocks, from_rows};
 use crate::{Matrix, Vector};
 
 #[derive(Clone, Debug)]
@@ -20,8 +22,40 @@ pub(crate) struct Cholesky {
 impl Cholesky {
     /// Reads the upper triangle of `a`. `None` if that is not positive definite in f64.
     pub fn new(mut a: Matrix) -> Option<Self> {
-        factor(transposed_mut(&mut a))?;
-        Some(Self { lower: a.reversed_axes() })
+        let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(STRIP, Par::Seq, Default::default()));
+        factor(transposed_mut(&mut a), &mut |block, _| {
+            let scratch = MemStack::new(&mut scratch);
+            cholesky_in_place(block, Default::default(), Par::Seq, scratch, Default::default()).is_ok()
+        })
+        .then(|| Self { lower: a.reversed_axes() })
+    }
+
+    /// As [`Cholesky::new`], but passes over each column whose pivot is below `share` of its diagonal entry,
+    /// and lists those. They get a pivot so large that they have no effect on the others.
+    ///
+    /// `faer`'s regularization will not do: it has one threshold for all columns, and leaves L's diagonal as it was.
+    pub fn skipping(mut a: Matrix, share: f64) -> (Self, Vec<usize>) {
+        let (diagonal, mut skipped) = (a.diag().to_owned(), Vec::new());
+        let mut root = |j: usize, pivot: f64| {
+            if pivot > share * diagonal[j] {
+                return pivot.sqrt();
+            }
+            skipped.push(j);
+            1e50 * diagonal[j].sqrt()
+        };
+        factor(transposed_mut(&mut a), &mut |block, first| {
+            Arch::new().dispatch(ByColumns(block, &mut |j, pivot| root(first + j, pivot)));
+            true
+        });
+        (Self { lower: a.reversed_axes() }, skipped)
+    }
+
+    /// The factor of the `kept` columns, where the others were skipped.
+    pub fn select(&self, kept: &[usize]) -> Self {
+        let upper = from_rows((kept.len(), kept.len()), |j, row| {
+            row.iter_mut().zip(kept).skip(j).for_each(|(l, &i)| *l = self.lower[[i, kept[j]]]);
+        });
+        Self { lower: upper.reversed_axes() }
     }
 
     pub fn from_lower(lower: Matrix) -> Self {
@@ -40,15 +74,15 @@ impl Cholesky {
         x.col(0).iter().copied().collect()
     }
 
-    /// The rows of L⁻¹, each up to the diagonal. Row i is the x with Lᵀx = eᵢ.
-    pub fn inverse_rows(&self) -> Vec<Vec<f64>> {
-        let of_strip = |rows: std::ops::Range<usize>| {
-            let mut x = Mat::from_fn(rows.end, rows.len(), |i, k| f64::from(i == rows.start + k));
-            solve_upper_triangular_in_place(self.l().get(..rows.end, ..rows.end).transpose(), x.as_mut(), Par::Seq);
-            rows.enumerate().map(move |(k, i)| x.col_as_slice(k)[..=i].to_vec())
+    /// The rows of L⁻¹ in a sorted list, each up to the diagonal. Row i is the x with Lᵀx = eᵢ.
+    pub fn inverse_rows(&self, rows: &[usize]) -> Vec<Vec<f64>> {
+        let of_strip = |rows: &[usize]| {
+            let size = rows[rows.len() - 1] + 1;
+            let mut x = Mat::from_fn(size, rows.len(), |i, k| f64::from(i == rows[k]));
+            solve_upper_triangular_in_place(self.l().get(..size, ..size).transpose(), x.as_mut(), Par::Seq);
+            rows.iter().enumerate().map(|(k, &i)| x.col_as_slice(k)[..=i].to_vec()).collect::<Vec<_>>()
         };
-        let strips: Vec<_> = blocks(0..self.lower.nrows(), STRIP).collect();
-        strips.into_par_iter().with_max_len(1).flat_map_iter(of_strip).collect()
+        rows.par_chunks(STRIP).with_max_len(1).flat_map_iter(of_strip).collect()
     }
 
     /// An estimate of ‖SA⁻¹S‖₂ with S = diag(`scale`), by power iteration.
@@ -69,18 +103,45 @@ impl Cholesky {
 
 /// Overwrites the lower triangle of A with L, a strip of columns at a time:
 /// L₁₁L₁₁ᵀ = A₁₁, then L₂₁ = A₂₁L₁₁⁻ᵀ, and what remains to factor is A₂₂ − L₂₁L₂₁ᵀ.
-fn factor(mut a: MatMut<f64>) -> Option<()> {
-    let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(STRIP, Par::Seq, Default::default()));
-    while a.nrows() > 0 {
-        let width = STRIP.min(a.nrows());
-        let (mut a11, _, mut a21, mut a22) = a.split_at_mut(width, width);
-        cholesky_in_place(a11.rb_mut(), Default::default(), Par::Seq, MemStack::new(&mut scratch), Default::default())
-            .ok()?;
+///
+/// `factor_block` does the first of these, given A₁₁ and the number of its first column, and says if it could.
+fn factor(mut a: MatMut<f64>, factor_block: &mut dyn FnMut(MatMut<f64>, usize) -> bool) -> bool {
+    for strip in blocks(0..a.nrows(), STRIP) {
+        let (mut a11, _, mut a21, mut a22) = a.split_at_mut(strip.len(), strip.len());
+        if !factor_block(a11.rb_mut(), strip.start) {
+            return false;
+        }
         solve_rows(a11.rb(), a21.rb_mut());
         add_row_products(a22.rb_mut(), -1.0, a21.rb());
         a = a22;
     }
-    Some(())
+    true
+}
+
+/// The same a column at a time, with a function from each column's number and pivot to its diagonal entry.
+struct ByColumns<'a>(MatMut<'a, f64>, &'a mut dyn FnMut(usize, f64) -> f64);
+
+impl WithSimd for ByColumns<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self(a, root) = self;
+        let mut columns: Vec<&mut [f64]> = a
+            .col_iter_mut()
+            .map(|column| column.try_as_col_major_mut().expect("column-major").as_slice_mut())
+            .collect();
+        for j in 0..columns.len() {
+            let (earlier, later) = columns.split_at_mut(j);
+            let column = &mut later[0][j..];
+            for l in earlier {
+                scale_and_add(simd, 1.0, column, -l[j], &l[j..]);
+            }
+            let diagonal = root(j, column[0]);
+            column.iter_mut().for_each(|entry| *entry /= diagonal);
+            column[0] = diagonal;
+        }
+    }
 }
 
 /// B ← BL⁻ᵀ.

@@ -61,7 +61,7 @@ impl Uncertainty {
             degrees_of_freedom,
             centre_variance: if fit.problem.intercept { 1.0 / fit.rows as f64 } else { 0.0 },
             columns: factor.columns.clone(),
-            root: factor.cholesky.inverse_rows(),
+            root: factor.cholesky.inverse_rows(&(0..factor.columns.len()).collect::<Vec<_>>()),
         })
     }
 

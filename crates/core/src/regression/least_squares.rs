@@ -18,6 +18,8 @@ use crate::{Batches, Error, Result, Samples, Summary, Vector};
 /// 3. the summary and its factorization in extended precision (31 digits) for all else: powers,
 ///    collinear columns, and problems so small that it costs next to nothing.
 ///
+/// Where only a few of many columns are collinear, just those take the third route.
+///
 /// A constant column gets weight 0. Where columns are collinear, the weights are the shortest that
 /// fit best, with the intercept left free.
 ///
@@ -90,18 +92,25 @@ impl LeastSquares {
         let (n, p) = (summary.rows(), summary.features() + 2); // y and the constant cost as much as any column
         if n * p * p > SMALL_PROBLEM
             && !summary.has_remainders
-            && let Some(solution) = NormalEquations::new(self, summary).solve(self.lambda)
+            && let solution = NormalEquations::new(self, summary).solve(self.lambda)
             && let amplification = solution.amplification()
             && amplification <= REFINABLE
+            && let Some(collinear) = solution.suspects.confirm(self, summary.features(), rows)?
         {
             let keeps_its_digits = amplification <= 1e3 && !solution.cancels();
-            return if keeps_its_digits && n * p > CHEAP_TO_REFINE {
-                Ok(solution.into_fit())
+            let is_done = keeps_its_digits && n * p > CHEAP_TO_REFINE;
+            return Ok(collinear.complete(if is_done {
+                solution.into_fit()
             } else {
-                refinement::refine(solution, rows)
-            };
+                refinement::refine(solution, rows)?
+            }));
         }
         extended_solver::solve(self, rows)
+    }
+
+    /// `sse` without what only rounding can have caused: a negative sign, or any error where every row is met.
+    pub(super) fn tidy_sse(&self, sse: f64, rank: usize, rows: usize) -> f64 {
+        if self.lambda == 0.0 && rank == rows { 0.0 } else { sse.max(0.0) }
     }
 
     /// As [`LeastSquares::path`], but from the rows: the cheaper way when they are fewer than the columns.

@@ -2,6 +2,7 @@
 
 mod centred;
 mod cross_validation;
+mod elimination;
 mod extended_solver;
 mod fit;
 mod inference;
@@ -12,6 +13,7 @@ mod normal_equations;
 mod predictor;
 mod refinement;
 mod spectrum;
+mod suspects;
 mod wide;
 
 pub use cross_validation::{CrossValidation, cross_validate, log_spaced};

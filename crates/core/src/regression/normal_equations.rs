@@ -1,11 +1,17 @@
 //! The fast route: (A + λD)w = b by Cholesky in f64.
 
+use ndarray::Axis;
+
 use super::LeastSquares;
 use super::fit::{Factor, Fit};
+use super::suspects::Suspects;
 use crate::kernels::cholesky::Cholesky;
 use crate::kernels::extended::Extended;
 use crate::kernels::from_rows;
-use crate::{Summary, Vector};
+use crate::{Matrix, Summary, Vector};
+
+/// A share of a column this small can be rounding error, at the condition numbers for which f64 is used.
+const UNCERTAIN: f64 = 1e-8;
 
 /// A = Cₓₓ and b = Cₓᵧ over the columns that vary. Without an intercept, XᵀX and Xᵀy.
 pub(super) struct NormalEquations<'a> {
@@ -30,25 +36,49 @@ impl<'a> NormalEquations<'a> {
         Self { problem: *problem, summary, columns, diagonal: diagonal.into(), b: b.into(), penalty }
     }
 
-    fn factor(&self, added_diagonal: &Vector) -> Option<Cholesky> {
+    /// The upper triangle of A, with more on the diagonal.
+    fn a_plus(&self, added_diagonal: &Vector) -> Matrix {
         let Self { problem, summary, columns, .. } = self;
-        Cholesky::new(from_rows((columns.len(), columns.len()), |i, row| {
+        from_rows((columns.len(), columns.len()), |i, row| {
             row.iter_mut().zip(columns).skip(i).for_each(|(a, &j)| *a = entry(problem, summary, columns[i], j));
             row[i] += added_diagonal[i];
-        }))
+        })
     }
 
-    /// `None` if the columns are collinear, as far as f64 can tell.
-    pub fn solve(self, lambda: f64) -> Option<Solution<'a>> {
-        let penalty = &self.penalty * lambda;
-        let cholesky = self.factor(&penalty)?;
-        Some(Solution { w: cholesky.solve(&self.b), cholesky, penalty, equations: self })
+    /// The solution without the columns that are collinear, as far as f64 can tell.
+    pub fn solve(mut self, lambda: f64) -> Solution<'a> {
+        let (mut cholesky, skipped) = Cholesky::skipping(self.a_plus(&(&self.penalty * lambda)), UNCERTAIN);
+        let mut suspects = Suspects::default();
+        if !skipped.is_empty() {
+            suspects = self.suspects(&cholesky, &skipped);
+            let kept: Vec<usize> = (0..self.columns.len()).filter(|k| skipped.binary_search(k).is_err()).collect();
+            cholesky = cholesky.select(&kept);
+            self.columns = kept.iter().map(|&k| self.columns[k]).collect();
+            for values in [&mut self.diagonal, &mut self.b, &mut self.penalty] {
+                *values = values.select(Axis(0), &kept);
+            }
+        }
+        Solution { w: cholesky.solve(&self.b), cholesky, penalty: &self.penalty * lambda, suspects, equations: self }
+    }
+
+    /// If column i is Σ aₖ·(column k), row i of L⁻¹ is a multiple of (−a, 1).
+    fn suspects(&self, cholesky: &Cholesky, skipped: &[usize]) -> Suspects {
+        let (norms, mut is_involved) = (self.diagonal.sqrt(), vec![false; self.columns.len()]);
+        for (&i, row) in skipped.iter().zip(cholesky.inverse_rows(skipped)) {
+            let negligible = UNCERTAIN * (row[i] * norms[i]);
+            row.iter().enumerate().for_each(|(k, a)| is_involved[k] |= a.abs() * norms[k] > negligible);
+        }
+        Suspects {
+            columns: skipped.iter().map(|&i| self.columns[i]).collect(),
+            involved: self.columns.iter().zip(is_involved).filter_map(|(&j, is)| is.then_some(j)).collect(),
+        }
     }
 
     /// All weights, bias first. Collinear columns get a penalty too small to change a prediction.
     pub fn weights(&self, lambda: f64) -> Option<Vector> {
         let penalty = &self.penalty * lambda;
-        let cholesky = self.factor(&penalty).or_else(|| self.factor(&(&penalty + &self.diagonal * 1e-11)))?;
+        let factor = |added: &Vector| Cholesky::new(self.a_plus(added));
+        let cholesky = factor(&penalty).or_else(|| factor(&(&penalty + &self.diagonal * 1e-11)))?;
         Some(self.with_intercept(&cholesky.solve(&self.b)))
     }
 
@@ -77,6 +107,7 @@ pub(super) struct Solution<'a> {
     pub penalty: Vector,
     /// The weights of [`Solution::columns`].
     pub w: Vector,
+    pub suspects: Suspects,
 }
 
 impl Solution<'_> {
@@ -88,7 +119,7 @@ impl Solution<'_> {
         self.equations.problem.intercept
     }
 
-    /// The columns that vary.
+    /// The columns that vary, less the suspects.
     pub fn columns(&self) -> &[usize] {
         &self.equations.columns
     }
@@ -119,14 +150,15 @@ impl Solution<'_> {
 
     pub fn into_fit_with(self, weights: Vec<Extended>, sse: f64) -> Fit {
         let NormalEquations { problem, summary, columns, .. } = self.equations;
+        let rank = columns.len() + usize::from(problem.intercept);
         Fit {
             problem,
             weights,
             mean: summary.mean.clone(),
             rows: summary.rows(),
-            sse: sse.max(0.0),
+            sse: problem.tidy_sse(sse, rank, summary.rows()),
             total_squares: summary.total_squares(problem.intercept),
-            rank: columns.len() + usize::from(problem.intercept),
+            rank,
             constant: (0..summary.features()).filter(|j| columns.binary_search(j).is_err()).collect(),
             collinear: Vec::new(),
             factor: Some(Factor { columns, cholesky: self.cholesky }),

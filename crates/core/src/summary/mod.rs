@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::kernels::extended::Extended;
 use crate::kernels::{for_each_row, from_rows};
-use crate::{Error, Result, Samples, Vector};
+use crate::{Batches, Error, Result, Samples, Vector};
 use block::Rows;
 use moments::Precision;
 
@@ -160,12 +160,20 @@ pub(crate) fn is_rounding_noise(squares: f64, mean: f64, rows: usize) -> bool {
 }
 
 /// The summary in extended precision, for fits where f64 would lose digits.
-pub(crate) fn extended_summary(samples: &Samples) -> Summary<Extended> {
-    moments::summarize(Rows::all(samples))
+pub(crate) fn extended_summary(batches: &dyn Batches) -> Result<Summary<Extended>> {
+    let mut total = None;
+    batches.for_each(&mut |samples| {
+        let part = moments::summarize(Rows::all(samples));
+        total = Some(match total.take() {
+            Some(total) => merge(total, &part),
+            None => part,
+        });
+    })?;
+    total.ok_or(Error::NoRows)
 }
 
 /// With δ = μ₂ − μ₁: μ = μ₁ + δ·n₂/n and C = C₁ + C₂ + δδᵀ·n₁n₂/n (Chan, Golub and LeVeque, 1979).
-pub(crate) fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) -> Summary<T> {
+fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) -> Summary<T> {
     assert_eq!(first.mean.len(), second.mean.len(), "summaries of the same columns");
     let (n1, n2) = (Extended::from(first.rows as f64), Extended::from(second.rows as f64));
     let share = n2 / (n1 + n2);
