@@ -2,10 +2,8 @@
 //!
 //! The dot product is Ogita, Rump and Oishi's Dot2 ("Accurate sum and dot product", 2005).
 
-use ndarray::Array2;
+use ndarray::ArrayView1;
 use pulp::{Arch, Simd, WithSimd};
-
-use super::vector::dot;
 
 /// A number with a 106-bit significand: `.0` is the nearest f64 and `.1` the remainder.
 pub(crate) type Extended = qd::Quad;
@@ -24,6 +22,14 @@ impl ExtendedVector {
 
     pub fn get(&self, i: usize) -> Extended {
         qd::Quad(self.high[i], self.low[i])
+    }
+
+    /// Becomes `values`, in the memory that it has.
+    pub fn assign(&mut self, values: ArrayView1<f64>) {
+        self.high.resize(values.len(), 0.0);
+        values.assign_to(&mut self.high[..]);
+        self.low.clear();
+        self.low.resize(values.len(), 0.0);
     }
 
     pub fn set(&mut self, i: usize, value: Extended) {
@@ -53,14 +59,6 @@ impl ExtendedVector {
     pub fn add_multiple(&mut self, factor: Extended, other: &Self) {
         Arch::new().dispatch(AddMultiple(self, factor, other));
     }
-
-    /// selfᵢ ← highᵢ − shift, exactly. The low parts are overwritten.
-    pub fn set_to_high_minus(&mut self, shift: f64) {
-        self.low.resize(self.high.len(), 0.0);
-        for (high, low) in self.high.iter_mut().zip(&mut self.low) {
-            (*high, *low) = two_sum(pulp::Scalar, *high, -shift);
-        }
-    }
 }
 
 impl FromIterator<Extended> for ExtendedVector {
@@ -70,11 +68,11 @@ impl FromIterator<Extended> for ExtendedVector {
     }
 }
 
-type Pair<S> = (<S as Simd>::f64s, <S as Simd>::f64s);
+pub(super) type Pair<S> = (<S as Simd>::f64s, <S as Simd>::f64s);
 
 /// a + b as its rounded value and the exact error.
 #[inline(always)]
-fn two_sum<S: Simd>(simd: S, a: S::f64s, b: S::f64s) -> Pair<S> {
+pub(super) fn two_sum<S: Simd>(simd: S, a: S::f64s, b: S::f64s) -> Pair<S> {
     let sum = simd.add_f64s(a, b);
     let b_part = simd.sub_f64s(sum, a);
     let a_part = simd.sub_f64s(sum, b_part);
@@ -115,71 +113,11 @@ impl WithSimd for Dot<'_> {
             let (high, error) = two_sum(pulp::Scalar, sum.0, lane);
             sum = (high, sum.1 + error);
         }
-        finish_dot::<S>(sum, a, b)
-    }
-}
-
-/// Adds to `sum` the products of the last entries, which fill no register.
-#[inline(always)]
-fn finish_dot<S: Simd>(mut sum: (f64, f64), a: &ExtendedVector, b: &ExtendedVector) -> Extended {
-    let len = a.len().min(b.len());
-    for i in len - len % S::F64_LANES..len {
-        sum = mul_add(pulp::Scalar, (a.high[i], a.low[i]), (b.high[i], b.low[i]), sum);
-    }
-    let (high, low) = two_sum(pulp::Scalar, sum.0, sum.1);
-    qd::Quad(high, low)
-}
-
-/// Adds the dot product of every two of `columns`, which are equally long, to the upper triangle of `sums`.
-///
-/// This is the O(np²) part of an extended fit, so it uses a sum that takes half the operations of Dot2.
-/// A running sum that starts at 3‖a‖‖b‖ stays within a factor 2 of itself. So each step's change is found
-/// exactly by one subtraction, and one fused multiply-add gives what that change lost of the product.
-pub(crate) fn add_cross_products(sums: &mut Array2<Extended>, columns: &[ExtendedVector]) {
-    Arch::new().dispatch(CrossProducts(sums, columns));
-}
-
-struct CrossProducts<'a>(&'a mut Array2<Extended>, &'a [ExtendedVector]);
-
-impl WithSimd for CrossProducts<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        // Independent sums, so that one need not wait for its own last step.
-        const AT_ONCE: usize = 4;
-        let (Self(sums, z), mut norms) = (self, Vec::new());
-        for column in z {
-            norms.push(dot(simd, &column.high, &column.high).sqrt());
+        for i in len - len % S::F64_LANES..len {
+            sum = mul_add(pulp::Scalar, (a.high[i], a.low[i]), (b.high[i], b.low[i]), sum);
         }
-        for first in (0..z.len()).step_by(AT_ONCE) {
-            let js: [usize; AT_ONCE] = std::array::from_fn(|k| (first + k).min(z.len() - 1));
-            for (i, a) in z[..=js[AT_ONCE - 1]].iter().enumerate() {
-                let (a_high, a_low) = (S::as_simd_f64s(&a.high).0, S::as_simd_f64s(&a.low).0);
-                let zero = simd.splat_f64s(0.0);
-                let (mut starts, mut lows, mut b) = ([zero; AT_ONCE], [zero; AT_ONCE], [(a_high, a_low); AT_ONCE]);
-                for (k, &j) in js.iter().enumerate() {
-                    starts[k] = simd.splat_f64s(3.0 * norms[i] * norms[j]);
-                    b[k] =
-                        (&S::as_simd_f64s(&z[j].high).0[..a_high.len()], &S::as_simd_f64s(&z[j].low).0[..a_high.len()]);
-                }
-                let mut highs = starts;
-                for (r, (&a_high, &a_low)) in a_high.iter().zip(a_low).enumerate() {
-                    for k in 0..AT_ONCE {
-                        let (b_high, b_low) = (b[k].0[r], b[k].1[r]);
-                        let next = simd.mul_add_f64s(a_high, b_high, highs[k]);
-                        let lost = simd.mul_add_f64s(a_high, b_high, simd.sub_f64s(highs[k], next));
-                        let low = simd.mul_add_f64s(a_high, b_low, simd.mul_add_f64s(a_low, b_high, lost));
-                        (highs[k], lows[k]) = (next, simd.add_f64s(lows[k], low));
-                    }
-                }
-                for k in i.saturating_sub(first)..AT_ONCE.min(z.len() - first) {
-                    // The lanes are multiples of one unit in the last place, so their sum is exact too.
-                    let sum = (simd.reduce_sum_f64s(simd.sub_f64s(highs[k], starts[k])), simd.reduce_sum_f64s(lows[k]));
-                    sums[[i, js[k]]] += finish_dot::<S>(sum, a, &z[js[k]]);
-                }
-            }
-        }
+        let (high, low) = two_sum(pulp::Scalar, sum.0, sum.1);
+        qd::Quad(high, low)
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod cholesky;
 pub(crate) mod dense;
 pub(crate) mod extended;
+pub(crate) mod extended_panels;
 pub(crate) mod panels;
 pub(crate) mod sparse;
 pub(crate) mod symmetric;

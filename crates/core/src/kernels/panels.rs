@@ -8,11 +8,35 @@ use pulp::{Arch, Simd, WithSimd};
 use crate::Matrix;
 
 /// A multiple of every CPU's vector width.
-const PANEL: usize = 8;
+pub(super) const PANEL: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Line([f64; PANEL]);
+pub(crate) struct Line(pub [f64; PANEL]);
+
+impl Line {
+    /// `values` in lines, filled up with zeros to `width` columns.
+    pub fn all_of(values: &[f64], width: usize) -> Vec<Self> {
+        let line = |first: usize| Self(std::array::from_fn(|k| values.get(first + k).copied().unwrap_or(0.0)));
+        (0..width).step_by(PANEL).map(line).collect()
+    }
+
+    #[inline(always)]
+    pub fn vectors<S: Simd>(&self) -> &[S::f64s] {
+        S::as_simd_f64s(&self.0).0
+    }
+
+    #[inline(always)]
+    pub fn vectors_mut<S: Simd>(&mut self) -> &mut [S::f64s] {
+        S::as_mut_simd_f64s(&mut self.0).0
+    }
+
+    /// The `k`-th `N` values.
+    #[inline(always)]
+    pub fn part<const N: usize>(&self, k: usize) -> &[f64; N] {
+        &self.0.as_chunks().0[k]
+    }
+}
 
 /// A matrix Z cut into panels of eight columns, each stored row by row.
 #[derive(Default)]
@@ -33,15 +57,21 @@ impl Panels {
         self.lines[j / PANEL * self.rows + i].0[j % PANEL]
     }
 
-    /// Sets the start of row `i` to x − origin.
+    /// Makes room, with all entries 0.
+    pub fn clear(&mut self, rows: usize, columns: usize) {
+        self.lines.clear();
+        self.resize(rows, columns);
+    }
+
+    /// Sets the first `columns` of row `i` to x − origin. Whole lines are quicker, so `x` may go on past them.
     #[inline]
-    pub fn set_row(&mut self, i: usize, x: &[f64], origin: &[f64]) {
-        let ((whole, rest), (origins, origin_rest)) = (x.as_chunks::<PANEL>(), origin[..x.len()].as_chunks::<PANEL>());
-        for (panel, (x, origin)) in whole.iter().zip(origins).enumerate() {
-            self.lines[panel * self.rows + i].0 = std::array::from_fn(|k| x[k] - origin[k]);
+    pub fn set_row(&mut self, i: usize, columns: usize, x: &[f64], origin: &[Line]) {
+        let (whole, rest) = x[..x.len().min(columns.next_multiple_of(PANEL))].as_chunks::<PANEL>();
+        for (panel, (x, origin)) in whole.iter().zip(origin).enumerate() {
+            self.lines[panel * self.rows + i].0 = std::array::from_fn(|k| x[k] - origin.0[k]);
         }
-        if let Some(last) = self.lines.get_mut(whole.len() * self.rows + i) {
-            last.0.iter_mut().zip(rest).zip(origin_rest).for_each(|((z, x), origin)| *z = x - origin);
+        for (k, x) in rest.iter().enumerate() {
+            self.lines[whole.len() * self.rows + i].0[k] = x - origin[whole.len()].0[k];
         }
     }
 
@@ -58,7 +88,11 @@ impl Panels {
         Arch::new().dispatch(CrossProducts(self, sums));
     }
 
-    fn panel_of(&self, j: usize) -> &[Line] {
+    pub(super) fn panels_mut(&mut self) -> impl Iterator<Item = &mut [Line]> {
+        self.lines.chunks_exact_mut(self.rows)
+    }
+
+    pub(super) fn panel_of(&self, j: usize) -> &[Line] {
         &self.lines[j / PANEL * self.rows..][..self.rows]
     }
 }
@@ -101,9 +135,9 @@ impl CrossProducts<'_> {
         let b = starts.map(|j| &z.panel_of(j)[..a.len()]);
         let mut tile = [[zero; VECTORS]; HEIGHT];
         for (i, a) in a.iter().enumerate() {
-            let (a, mut row) = (&a.0.as_chunks::<HEIGHT>().0[top % PANEL / HEIGHT], [zero; VECTORS]);
+            let (a, mut row) = (a.part::<HEIGHT>(top % PANEL / HEIGHT), [zero; VECTORS]);
             for v in 0..VECTORS {
-                row[v] = S::as_simd_f64s(&b[v][i].0).0[starts[v] % PANEL / S::F64_LANES];
+                row[v] = b[v][i].vectors::<S>()[starts[v] % PANEL / S::F64_LANES];
             }
             for r in 0..HEIGHT {
                 for v in 0..VECTORS {

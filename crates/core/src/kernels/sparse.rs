@@ -34,6 +34,10 @@ impl Sparse {
         self.width
     }
 
+    pub fn entries(&self) -> usize {
+        self.entries.len()
+    }
+
     /// The column and value of each entry in row `i`.
     #[inline]
     pub fn row(&self, i: usize) -> &[(usize, f64)] {

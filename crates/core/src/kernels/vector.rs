@@ -42,15 +42,19 @@ pub(crate) fn scale_and_add<S: Simd>(simd: S, keep: f64, w: &mut [f64], step: f6
 #[inline(always)]
 pub(crate) fn prefetch(values: &[f64]) {
     const PER_CACHE_LINE: usize = 8;
-    for value in values.iter().step_by(PER_CACHE_LINE).chain(values.last()) {
-        #[cfg(target_arch = "x86_64")]
-        #[allow(unsafe_code)]
-        // SAFETY: a prefetch changes no memory, and every x86-64 CPU has SSE.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = value;
+    values.chunks(PER_CACHE_LINE).for_each(|line| prefetch_one(&line[0]));
+    values.last().into_iter().for_each(prefetch_one);
+}
+
+#[inline(always)]
+fn prefetch_one(value: &f64) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: a prefetch changes no memory, and every x86-64 CPU has SSE.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
     }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
 }

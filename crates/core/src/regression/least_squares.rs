@@ -43,9 +43,12 @@ pub struct LeastSquares {
     pub(super) standardize: bool,
 }
 
-/// Up to this many products np², the extended route takes under a millisecond.
-const SMALL_PROBLEM: usize = 1_000_000;
-/// Up to this many values np, so does the correction.
+/// Whether the extended route takes under a millisecond. y and the constant cost as much as any column.
+fn is_small(n: usize, p: usize) -> bool {
+    n * (p + 2).pow(2) <= 1_000_000
+}
+
+/// Up to this many values, the correction takes under a millisecond.
 const CHEAP_TO_REFINE: usize = 500_000;
 /// One correction leaves an error of (κε)², which is below ε up to here.
 pub(super) const REFINABLE: f64 = 1e7;
@@ -77,9 +80,10 @@ impl LeastSquares {
     /// Fits rows that are in memory.
     pub fn fit(&self, samples: &Samples) -> Result<Fit> {
         let (n, p) = (samples.rows(), samples.x.features());
+        if is_small(n, p) || samples.x.remainders.is_some() {
+            return extended_solver::solve(self, samples);
+        }
         if n <= p
-            && n * p * p > SMALL_PROBLEM
-            && samples.x.remainders.is_none()
             && let Some(fit) = Dual::new(self, samples).solve(self.lambda)
         {
             return Ok(fit);
@@ -89,16 +93,16 @@ impl LeastSquares {
 
     /// Fits the rows behind `summary`, going through them once more only where digits depend on it.
     pub fn fit_summary(&self, summary: &Summary, rows: &dyn Batches) -> Result<Fit> {
-        let (n, p) = (summary.rows(), summary.features() + 2); // y and the constant cost as much as any column
-        if n * p * p > SMALL_PROBLEM
+        let (n, p) = (summary.rows(), summary.features());
+        if !is_small(n, p)
             && !summary.has_remainders
             && let solution = NormalEquations::new(self, summary).solve(self.lambda)
             && let amplification = solution.amplification()
             && amplification <= REFINABLE
-            && let Some(collinear) = solution.suspects.confirm(self, summary.features(), rows)?
+            && let Some(collinear) = solution.suspects.confirm(self, p, rows)?
         {
             let keeps_its_digits = amplification <= 1e3 && !solution.cancels();
-            let is_done = keeps_its_digits && n * p > CHEAP_TO_REFINE;
+            let is_done = keeps_its_digits && summary.values > CHEAP_TO_REFINE;
             return Ok(collinear.complete(if is_done {
                 solution.into_fit()
             } else {

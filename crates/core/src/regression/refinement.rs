@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use ndarray::{ArrayView1, s};
+
 use super::Fit;
 use super::normal_equations::Solution;
 use crate::kernels::extended::{Extended, ExtendedVector};
 use crate::kernels::{add, blocks, reduce};
-use crate::summary::block::extended_block;
 use crate::{Batches, Result, Samples, Vector};
 
 /// With r = y − ŷ and g = (X − μ)ᵀr − λDw, the correction is δ = (A + λD)⁻¹g.
@@ -48,10 +49,14 @@ fn residual_sums(samples: &Samples, range: Range<usize>, weights: &[Extended]) -
     let (x, p) = (&samples.x, weights.len() - 1);
     let [dense_weights, sparse_weights] = x.split(|j| weights[j + 1]);
     let [dense_positions, sparse_positions] = x.split(|j| j);
-    let (mut sums, mut z, origin) = (vec![Extended::ZERO; p + 2], Vec::new(), vec![0.0; x.numbers.ncols() + 1]);
+    let (mut sums, mut columns) = (vec![Extended::ZERO; p + 2], vec![ExtendedVector::default(); x.numbers.ncols()]);
+    let (r, ones) = (&mut ExtendedVector::default(), &mut ExtendedVector::default());
     for block in blocks(range, 256) {
-        extended_block(samples, block.clone(), &origin, &mut z);
-        let (columns, [r, ones]) = z.split_last_chunk_mut().expect("Z ends with y and 1");
+        for (column, values) in columns.iter_mut().zip(x.numbers.slice(s![block.clone(), ..]).columns()) {
+            column.assign(values);
+        }
+        r.assign(samples.y.slice(s![block.clone()]));
+        ones.assign(ArrayView1::from(&[1.0; 256][..block.len()]));
         r.add_multiple(-weights[0], ones);
         columns.iter().zip(&dense_weights).for_each(|(column, &w)| r.add_multiple(-w, column));
         if !sparse_weights.is_empty() {
@@ -62,7 +67,7 @@ fn residual_sums(samples: &Samples, range: Range<usize>, weights: &[Extended]) -
                 entries(row).for_each(|(k, value)| sums[sparse_positions[k]] += value * r.get(i));
             }
         }
-        dense_positions.iter().zip(&*columns).for_each(|(&j, column)| sums[j] += column.dot(r));
+        dense_positions.iter().zip(&columns).for_each(|(&j, column)| sums[j] += column.dot(r));
         sums[p] += ones.dot(r);
         sums[p + 1] += r.dot(r);
     }

@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::{ArrayView1, ArrayViewMut1, s};
+use ndarray::ArrayView1;
 
 use crate::Samples;
-use crate::kernels::extended::ExtendedVector;
-use crate::kernels::panels::Panels;
+use crate::kernels::extended_panels::ExtendedPanels;
+use crate::kernels::panels::{Line, Panels};
 use crate::kernels::sparse::Sparse;
 use crate::kernels::vector::prefetch;
+
+const PROBES: usize = 15;
 
 /// All rows of some samples, or a list of them.
 #[derive(Clone, Copy)]
@@ -53,29 +55,43 @@ impl<'a> Rows<'a> {
         self.samples.x.numbers.columns().into_iter().chain([self.samples.y.view()])
     }
 
+    /// A few rows' values of each dense column and of y, sorted.
+    fn probes(&self) -> impl Iterator<Item = [f64; PROBES]> {
+        self.columns().map(|column| {
+            let mut probes: [f64; PROBES] = std::array::from_fn(|k| column[self.at(k * self.len() / PROBES)]);
+            probes.sort_unstable_by(f64::total_cmp);
+            probes
+        })
+    }
+
     /// A typical value of each dense column and of y: the median of a few rows.
     ///
     /// Measured from there, a column's offset costs no digits, and a constant column is exactly zero.
     pub fn origin(&self) -> Vec<f64> {
-        const PROBES: usize = 15;
-        let median = |column: ArrayView1<f64>| {
-            let mut probes: [f64; PROBES] = std::array::from_fn(|k| column[self.at(k * self.len() / PROBES)]);
-            *probes.select_nth_unstable_by(PROBES / 2, f64::total_cmp).1
+        self.probes().map(|probes| probes[PROBES / 2]).collect()
+    }
+
+    /// The same where the offset would cost over 10 bits, and elsewhere 0. Either is mostly subtracted exactly
+    /// in f64, which halves the work of the products in extended precision.
+    pub fn coarse_origin(&self) -> Vec<f64> {
+        let origin = |probes: [f64; PROBES]| {
+            let [low, median, high] = [1, 2, 3].map(|quarter| probes[quarter * PROBES / 4]);
+            if median.abs() > 32.0 * (high - low) { median } else { 0.0 }
         };
-        self.columns().map(median).collect()
+        self.probes().map(origin).collect()
     }
 
     /// Z in f64. The samples are read in the order in which they lie in memory.
     pub fn block(&self, range: Range<usize>, origin: &[f64], z: &mut Panels) {
-        const ROWS_AHEAD: usize = 4;
         let x = &self.samples.x.numbers;
         z.resize(range.len(), self.width());
         let (p, by_rows) = (x.ncols(), x.as_slice().filter(|_| x.ncols() > 2));
         if let Some(values) = by_rows {
-            let row = |i: usize| &values[self.at(i) * p..][..p];
+            let rows_ahead = (512 / p).max(4);
+            let (from_row, origin) = (|i: usize| &values[self.at(i) * p..], Line::all_of(origin, p));
             for (i, position) in range.clone().enumerate() {
-                prefetch(row((position + ROWS_AHEAD).min(self.len() - 1)));
-                z.set_row(i, row(position), origin);
+                prefetch(&from_row((position + rows_ahead).min(self.len() - 1))[..p]);
+                z.set_row(i, p, from_row(position), &origin);
             }
         }
         for (j, column) in self.columns().enumerate().skip(if by_rows.is_some() { p } else { 0 }) {
@@ -83,19 +99,13 @@ impl<'a> Rows<'a> {
         }
         z.set_column(p + 1, std::iter::repeat(1.0));
     }
-}
 
-/// The columns of Z for the rows `range`, in extended precision, where the subtraction is exact.
-pub(crate) fn extended_block(samples: &Samples, range: Range<usize>, origin: &[f64], z: &mut Vec<ExtendedVector>) {
-    let (rows, part) = (Rows::all(samples), s![range.clone()]);
-    z.resize_with(rows.width(), ExtendedVector::default);
-    z.iter_mut().for_each(|z| z.high.resize(range.len(), 1.0));
-    for ((column, &origin), z) in rows.columns().zip(origin).zip(z.iter_mut()) {
-        ArrayViewMut1::from(&mut z.high[..]).assign(&column.slice(part));
-        z.set_to_high_minus(origin);
-    }
-    z[rows.width() - 1].low.resize(range.len(), 0.0);
-    for (column, z) in samples.x.remainders.iter().flat_map(|x| x.columns()).zip(z) {
-        z.add_multiple(1.0.into(), &ExtendedVector { high: column.slice(part).to_vec(), low: vec![0.0; range.len()] });
+    /// Z about the origin 0, with the remainders of computed columns.
+    pub fn extended_block(&self, range: Range<usize>, z: &mut ExtendedPanels) {
+        self.block(range.clone(), &vec![0.0; self.width()], &mut z.high);
+        z.low.clear(range.len(), self.width());
+        for (j, column) in self.samples.x.remainders.iter().flat_map(|x| x.columns()).enumerate() {
+            z.low.set_column(j, range.clone().map(|i| column[self.at(i)]));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The mergeable summary of rows, on which every least-squares loss depends.
 
-pub(crate) mod block;
+mod block;
 mod moments;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
@@ -34,6 +34,8 @@ pub struct Summary<T = f64> {
     /// In extended precision, so that a column's offset costs no digits when two means are subtracted.
     pub(crate) mean: Vec<Extended>,
     pub(crate) cross: Array2<T>,
+    /// The numbers that the rows are stored as, which is what one more pass over them costs.
+    pub(crate) values: usize,
     /// Whether the rows had more digits than f64 holds.
     pub(crate) has_remainders: bool,
 }
@@ -41,7 +43,7 @@ pub struct Summary<T = f64> {
 impl Summary {
     /// Summarizes all rows in one threaded pass. Fails if a value is not finite.
     pub fn of(samples: &Samples) -> Result<Self> {
-        moments::summarize(Rows::all(samples)).checked()
+        checked(moments::summarize(Rows::all(samples)))
     }
 
     /// Summarizes the listed rows, which may repeat, without copying them.
@@ -49,20 +51,12 @@ impl Summary {
         if rows.is_empty() {
             return Err(Error::NoRows);
         }
-        moments::summarize(Rows::listed(samples, rows)).checked()
+        checked(moments::summarize(Rows::listed(samples, rows)))
     }
 
     /// Summarizes each list of rows, all at once.
     pub fn of_folds(samples: &Samples, folds: &[Vec<usize>]) -> Result<Vec<Self>> {
         folds.par_iter().map(|rows| Self::of_rows(samples, rows)).collect()
-    }
-
-    fn checked(self) -> Result<Self> {
-        let in_range = |(mean, &squares): (&Extended, &f64)| {
-            let size = mean.0.abs().max(squares.sqrt());
-            !squares.is_nan() && (size == 0.0 || (1e-145..1e148).contains(&size))
-        };
-        if self.mean.iter().zip(self.cross.diag()).all(in_range) { Ok(self) } else { Err(Error::OutOfRange) }
     }
 
     /// The summary of the rows of both. Panics unless they have the same columns.
@@ -154,6 +148,16 @@ impl Summary {
     }
 }
 
+/// Passes on a summary whose values are finite, and whose squares neither overflow nor vanish.
+fn checked<T: Precision>(summary: Summary<T>) -> Result<Summary<T>> {
+    let in_range = |(mean, squares): (&Extended, &T)| {
+        let (squares, mean) = (squares.widen().0, mean.0);
+        let size = mean.abs().max(squares.sqrt());
+        !squares.is_nan() && (size == 0.0 || (1e-145..1e148).contains(&size))
+    };
+    if summary.mean.iter().zip(summary.cross.diag()).all(in_range) { Ok(summary) } else { Err(Error::OutOfRange) }
+}
+
 /// Whether a centred sum of squares is as small as rounding alone would make it, for values near `mean`.
 pub(crate) fn is_rounding_noise(squares: f64, mean: f64, rows: usize) -> bool {
     (squares / rows as f64).max(0.0).sqrt() <= f64::EPSILON * mean.abs()
@@ -169,7 +173,7 @@ pub(crate) fn extended_summary(batches: &dyn Batches) -> Result<Summary<Extended
             None => part,
         });
     })?;
-    total.ok_or(Error::NoRows)
+    checked(total.ok_or(Error::NoRows)?)
 }
 
 /// With δ = μ₂ − μ₁: μ = μ₁ + δ·n₂/n and C = C₁ + C₂ + δδᵀ·n₁n₂/n (Chan, Golub and LeVeque, 1979).
@@ -188,6 +192,7 @@ fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) -> Summary<T>
         row.for_each(|c, &other, &delta_j| *c = *c + other + delta[i] * delta_j * weight);
     });
     first.rows += second.rows;
+    first.values += second.values;
     first.has_remainders |= second.has_remainders;
     first
 }

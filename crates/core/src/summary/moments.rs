@@ -5,10 +5,11 @@ use std::ops::{Add, Mul, Range, Sub};
 use ndarray::Array2;
 
 use super::Summary;
-use super::block::{Rows, extended_block};
+use super::block::Rows;
 use crate::kernels::extended::Extended;
-use crate::kernels::panels::Panels;
-use crate::kernels::{blocks, extended, from_rows, reduce};
+use crate::kernels::extended_panels::{ExtendedPanels, ExtendedSums};
+use crate::kernels::panels::{Line, Panels};
+use crate::kernels::{blocks, from_rows, reduce};
 
 /// The number type that a summary is accumulated in.
 pub(crate) trait Precision:
@@ -16,6 +17,7 @@ pub(crate) trait Precision:
 {
     fn narrow(value: Extended) -> Self;
     fn widen(self) -> Extended;
+    fn origin(rows: Rows) -> Vec<f64>;
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self>;
 }
 
@@ -27,28 +29,28 @@ pub(crate) struct Moments<T> {
     with_sparse: Array2<T>,
 }
 
-impl<T: Precision> Moments<T> {
-    fn zeros(rows: Rows) -> Self {
-        // Written out: untouched zero pages fault twice under `+=`, and the second fault interrupts every core.
-        let zero = std::hint::black_box(T::from(0.0));
-        let zeros = |height: usize| Array2::from_shape_simple_fn((height, rows.width()), || zero);
-        Self { products: zeros(rows.width()), with_sparse: zeros(rows.samples.x.sparse.width()) }
-    }
+fn zeros<T: Precision>(height: usize, width: usize) -> Array2<T> {
+    // Written out: untouched zero pages fault twice under `+=`, and the second fault interrupts every core.
+    let zero = std::hint::black_box(T::from(0.0));
+    Array2::from_shape_simple_fn((height, width), || zero)
+}
 
-    fn add_sparse(&mut self, rows: Rows, block: Range<usize>, z: impl Fn(usize, usize) -> T) {
-        if self.with_sparse.is_empty() {
-            return;
-        }
-        let (width, with_sparse) = (rows.width(), self.with_sparse.as_slice_mut().expect("a row-major matrix"));
-        for (i, row) in block.enumerate() {
-            for &(k, value) in rows.samples.x.sparse.row(rows.at(row)) {
-                for (j, sum) in with_sparse[k * width..][..width].iter_mut().enumerate() {
-                    *sum = *sum + T::from(value) * z(i, j);
-                }
+/// Adds SᵀZ for the rows of `block` to `sums`.
+fn add_with_sparse<T: Precision>(sums: &mut Array2<T>, rows: Rows, block: Range<usize>, z: impl Fn(usize, usize) -> T) {
+    if sums.is_empty() {
+        return;
+    }
+    let (width, sums) = (rows.width(), sums.as_slice_mut().expect("a row-major matrix"));
+    for (i, row) in block.enumerate() {
+        for &(k, value) in rows.samples.x.sparse.row(rows.at(row)) {
+            for (j, sum) in sums[k * width..][..width].iter_mut().enumerate() {
+                *sum = *sum + T::from(value) * z(i, j);
             }
         }
     }
+}
 
+impl<T: Precision> Moments<T> {
     fn plus(mut self, other: Self) -> Self {
         self.products.zip_mut_with(&other.products, |sum, &part| *sum = *sum + part);
         self.with_sparse.zip_mut_with(&other.with_sparse, |sum, &part| *sum = *sum + part);
@@ -69,14 +71,19 @@ impl Precision for f64 {
         self.into()
     }
 
+    fn origin(rows: Rows) -> Vec<f64> {
+        rows.origin()
+    }
+
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self> {
-        let (mut sums, mut z) = (Moments::zeros(rows), Panels::default());
+        let (mut products, mut z) = (zeros(rows.width(), rows.width()), Panels::default());
+        let mut with_sparse = zeros(rows.samples.x.sparse.width(), rows.width());
         for block in blocks(range, BLOCK_ROWS) {
             rows.block(block.clone(), origin, &mut z);
-            z.add_cross_products(&mut sums.products);
-            sums.add_sparse(rows, block, |i, j| z.get(i, j));
+            z.add_cross_products(&mut products);
+            add_with_sparse(&mut with_sparse, rows, block, |i, j| z.get(i, j));
         }
-        sums
+        Moments { products, with_sparse }
     }
 }
 
@@ -89,15 +96,20 @@ impl Precision for Extended {
         self
     }
 
+    fn origin(rows: Rows) -> Vec<f64> {
+        rows.coarse_origin()
+    }
+
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self> {
-        debug_assert_eq!(rows.len(), rows.samples.rows(), "only whole batches are summarized in extended precision");
-        let (mut sums, mut z) = (Moments::<Self>::zeros(rows), Vec::new());
+        let (mut products, mut z) = (ExtendedSums::zeros(rows.width()), ExtendedPanels::default());
+        let mut with_sparse = zeros(rows.samples.x.sparse.width(), rows.width());
+        let origin = Line::all_of(origin, rows.width());
         for block in blocks(range, BLOCK_ROWS) {
-            extended_block(rows.samples, block.clone(), origin, &mut z);
-            extended::add_cross_products(&mut sums.products, &z);
-            sums.add_sparse(rows, block, |i, j| z[j].get(i));
+            rows.extended_block(block.clone(), &mut z);
+            z.shift_and_add_cross_products(&origin, &mut products);
+            add_with_sparse(&mut with_sparse, rows, block, |i, j| z.get(i, j));
         }
-        sums
+        Moments { products: products.to_matrix(), with_sparse }
     }
 }
 
@@ -114,7 +126,7 @@ enum Source {
 pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
     // Each piece allocates and adds up a p × p matrix, so wide rows come in longer pieces, but at least two.
     let piece_rows = (32 * rows.width()).min(rows.len().div_ceil(2)).max(4096);
-    let origin = rows.origin();
+    let origin = T::origin(rows);
     let accumulate = |range: Range<usize>| T::accumulate(rows, range, &origin);
     let Moments { products, with_sparse } = reduce(0..rows.len(), piece_rows, &accumulate, &Moments::plus);
     let (x, sparse) = (&rows.samples.x, rows.sparse());
@@ -152,6 +164,7 @@ pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
         rows: rows.len(),
         mean: columns.iter().zip(&sums).map(mean).collect(),
         cross: from_rows((columns.len(), columns.len()), centre_row),
+        values: rows.len() * rows.width() + sparse.entries(),
         has_remainders: x.remainders.is_some(),
     }
 }
