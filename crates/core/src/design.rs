@@ -38,7 +38,8 @@ impl<'a> From<ArrayView2<'a, f64>> for Design<'a> {
 
 impl<'a> Design<'a> {
     fn dense(numbers: MaybeOwned<'a, Ix2>) -> Self {
-        Self { positions: (0..numbers.ncols()).collect(), numbers, remainders: None, sparse: Sparse::default() }
+        let (rows, columns) = numbers.dim();
+        Self { numbers, remainders: None, sparse: Sparse::without_columns(rows), positions: (0..columns).collect() }
     }
 
     /// n, the number of samples.
@@ -73,11 +74,7 @@ impl<'a> Design<'a> {
     pub fn predict(&self, weights: &Vector) -> Vector {
         assert_eq!(weights.len(), self.features() + 1, "one weight per column, after the bias");
         let [dense, sparse] = self.split(|j| weights[j + 1]);
-        let mut predicted = self.numbers.dot(&Vector::from(dense));
-        for (row, value) in predicted.iter_mut().enumerate() {
-            *value += weights[0] + self.sparse.row_dot(row, &sparse);
-        }
-        predicted
+        self.numbers.dot(&Vector::from(dense)) + (self.sparse.times(&sparse) + weights[0])
     }
 
     /// X with all its zeros written out, row by row.
@@ -146,6 +143,11 @@ impl<'a> Samples<'a> {
     /// n, the number of samples.
     pub fn rows(&self) -> usize {
         self.y.len()
+    }
+
+    /// The numbers that the rows are stored as, which is what a pass over them costs.
+    pub(crate) fn values(&self) -> usize {
+        self.x.numbers.len() + self.x.sparse.entries() + self.y.len()
     }
 
     /// The listed rows, in that order.

@@ -155,3 +155,15 @@ fn large_fits_do_not_depend_on_the_number_of_threads() {
     };
     assert_eq!(on(1), on(5));
 }
+
+#[test]
+fn the_path_from_sparse_rows_is_the_path_from_their_summary() {
+    let (x, y, _) = a_few_collinear();
+    let (samples, lambdas) = (encoded(&x, &y).1, log_spaced(-3.0, 6.0, 40));
+    for problem in [LeastSquares::ordinary().standardized(true), LeastSquares::ordinary().with_intercept(false)] {
+        let expected = problem.path(&Summary::of(&samples).unwrap(), &lambdas).unwrap();
+        for (found, expected) in problem.path_of_rows(&samples, &lambdas).unwrap().iter().zip(&expected) {
+            assert_close(samples.mse(found), samples.mse(expected), 1e-8);
+        }
+    }
+}

@@ -154,6 +154,7 @@ impl Selection {
         let Some(Column { values: Values::Numbers(y), .. }) = target else {
             unreachable!("the target is read as numbers");
         };
+        tally.cells = features.stored_cells();
         tally.survey = Some(Survey::of(&features));
         (Labelled { features, y: y.into() }, tally)
     }

@@ -16,6 +16,8 @@ pub struct Tally {
     pub rows: usize,
     /// The rows left out for a missing value.
     pub dropped_rows: usize,
+    /// The cells that the features of the complete rows take up in memory.
+    pub cells: usize,
     /// What the features of the complete rows hold.
     pub survey: Option<Survey>,
     pub(crate) target: Option<Seen>,
@@ -39,6 +41,7 @@ impl Tally {
     /// Adds the next batch. Refuses too many levels at once, before they fill the memory.
     pub fn add(&mut self, next: Self) -> Result<()> {
         self.rows += next.rows;
+        self.cells += next.cells;
         self.dropped_rows += next.dropped_rows;
         for (name, (count, places)) in next.missing {
             let (total, first_places) = self.missing.entry(name).or_default();

@@ -2,11 +2,14 @@
 
 use std::ops::{Add, Mul};
 
+use crate::Vector;
+
 /// Takes an entry's row, column and value.
 pub(crate) type Put<'a> = dyn FnMut(usize, usize, f64) + 'a;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sparse {
+    height: usize,
     width: usize,
     /// Where each row starts among `entries`, and where the last ends. Empty if there are no columns.
     starts: Vec<usize>,
@@ -17,7 +20,7 @@ impl Sparse {
     /// `list` gives all entries, in any order. It is called twice: to count each row's, and to place them.
     pub fn new(height: usize, width: usize, list: impl Fn(&mut Put)) -> Self {
         if width == 0 {
-            return Self::default();
+            return Self::without_columns(height);
         }
         let mut starts = vec![0; height + 1];
         list(&mut |i, _, _| starts[i + 1] += 1);
@@ -27,7 +30,11 @@ impl Sparse {
             entries[next[i]] = (j, value);
             next[i] += 1;
         });
-        Self { width, starts, entries }
+        Self { height, width, starts, entries }
+    }
+
+    pub fn without_columns(height: usize) -> Self {
+        Self { height, width: 0, starts: Vec::new(), entries: Vec::new() }
     }
 
     pub fn width(&self) -> usize {
@@ -44,9 +51,9 @@ impl Sparse {
         if self.width == 0 { &[] } else { &self.entries[self.starts[i]..self.starts[i + 1]] }
     }
 
-    /// Row `i` times `w`.
-    pub fn row_dot(&self, i: usize, w: &[f64]) -> f64 {
-        self.row(i).iter().map(|&(j, value)| value * w[j]).sum()
+    /// Sw.
+    pub fn times(&self, w: &[f64]) -> Vector {
+        Vector::from_shape_fn(self.height, |i| self.row(i).iter().map(|&(j, value)| value * w[j]).sum())
     }
 
     /// The listed rows, in that order.
@@ -58,7 +65,7 @@ impl Sparse {
     }
 
     pub fn transposed(&self) -> Self {
-        let height = self.starts.len().saturating_sub(1);
+        let height = self.height;
         let list =
             |put: &mut Put| (0..height).for_each(|i| self.row(i).iter().for_each(|&(j, value)| put(j, i, value)));
         Self::new(self.width, height, list)

@@ -149,6 +149,15 @@ impl Frame {
         self.rows
     }
 
+    /// The cells that take up memory: all but the zeros of sparse columns.
+    pub fn stored_cells(&self) -> usize {
+        let stored = |column: &Column| match &column.values {
+            Values::Sparse { entries, .. } => entries.len(),
+            _ => self.rows,
+        };
+        self.columns.iter().map(stored).sum()
+    }
+
     /// The columns, in order.
     pub fn columns(&self) -> &[Column] {
         &self.columns

@@ -1,4 +1,4 @@
-//! Z = (X − μ)·diag(factor), the centred and scaled design, with its sparse columns never written out.
+//! The rows, centred and scaled, with their sparse columns never written out.
 
 use ndarray::{ArrayView1, Axis, s};
 
@@ -7,22 +7,57 @@ use crate::kernels::extended::Extended;
 use crate::kernels::sparse::Sparse;
 use crate::kernels::{for_each_row, from_rows};
 use crate::summary::is_rounding_noise;
-use crate::{Design, Matrix, Vector};
+use crate::{Design, Matrix, Samples, Vector};
 
-/// Its columns, and the entries of all vectors here, are in the order of [`Design::split`].
+/// Z, and y − μᵧ.
+pub(super) struct CentredRows<'a> {
+    x: &'a Design<'a>,
+    pub z: Centred<'a>,
+    pub y: Vector,
+    mean_y: Extended,
+}
+
+impl<'a> CentredRows<'a> {
+    pub fn new(samples: &'a Samples, intercept: bool, standardize: bool) -> Self {
+        let mut y = samples.y.to_owned().insert_axis(Axis(1));
+        let mean_y = centre(&mut y, intercept)[0];
+        Self { x: &samples.x, z: Centred::new(&samples.x, intercept, standardize), y: y.remove_axis(Axis(1)), mean_y }
+    }
+
+    /// From weights for Z, the intercept and the weights for X.
+    pub fn weights(&self, of_z: &Vector) -> Vec<Extended> {
+        let w: Vec<Extended> = (of_z * &self.z.factor).into_iter().map(Extended::from).collect();
+        let intercept = w.iter().zip(&self.z.mean).fold(self.mean_y, |rest, (&w, &mean)| rest - w * mean);
+        [intercept].into_iter().chain(self.x.join(w)).collect()
+    }
+
+    /// Those of the columns of X, then that of y.
+    pub fn means(&self) -> Vec<Extended> {
+        self.x.join(self.z.mean.iter().copied()).into_iter().chain([self.mean_y]).collect()
+    }
+
+    /// For each column of X, whether it is constant.
+    pub fn are_constant(&self) -> Vec<bool> {
+        self.x.join(self.z.factor.iter().map(|&factor| factor == 0.0))
+    }
+}
+
+/// Z = (X − μ)·diag(factor). Its columns, and the entries of all vectors here, are in the order of [`Design::split`].
 pub(super) struct Centred<'a> {
     /// Centred and scaled.
     dense: Matrix,
     /// S, as given.
     sparse: &'a Sparse,
+    /// Sᵀ.
+    columns: Sparse,
     /// μ, which is zero without an intercept.
-    pub mean: Vec<Extended>,
+    mean: Vec<Extended>,
     /// 0 for a constant column.
-    pub factor: Vector,
+    factor: Vector,
 }
 
 impl<'a> Centred<'a> {
-    pub fn new(x: &'a Design, intercept: bool, standardize: bool) -> Self {
+    fn new(x: &'a Design, intercept: bool, standardize: bool) -> Self {
         let n = x.rows();
         let mut dense = from_rows(x.numbers.dim(), |i, row| x.numbers.row(i).assign_to(row));
         let mut mean = centre(&mut dense, intercept);
@@ -43,7 +78,7 @@ impl<'a> Centred<'a> {
         };
         let factor: Vector = squares.iter().zip(&mean).map(factor).collect();
         for_each_row(&mut dense, |_, row| row.iter_mut().zip(&factor).for_each(|(z, factor)| *z *= factor));
-        Self { dense, sparse: &x.sparse, mean, factor }
+        Self { dense, sparse: &x.sparse, columns, mean, factor }
     }
 
     /// The factors and the means of the sparse columns.
@@ -52,35 +87,30 @@ impl<'a> Centred<'a> {
         (self.factor.slice(s![first..]), self.mean[first..].iter().map(|mean| mean.0).collect())
     }
 
-    /// Sv.
-    fn sparse_times(&self, v: &Vector) -> Vector {
-        let v = v.to_vec();
-        Vector::from_shape_fn(self.dense.nrows(), |i| self.sparse.row_dot(i, &v))
-    }
-
     /// Zw.
     pub fn times(&self, w: &Vector) -> Vector {
         let ((dense, sparse), (factor, mean)) = (w.view().split_at(Axis(0), self.dense.ncols()), self.of_sparse());
         let scaled = &sparse * &factor;
-        self.dense.dot(&dense) + (self.sparse_times(&scaled) - mean.dot(&scaled))
+        self.dense.dot(&dense) + (self.sparse.times(&scaled.to_vec()) - mean.dot(&scaled))
     }
 
     /// Zᵀa.
     pub fn transposed_times(&self, a: &Vector) -> Vector {
         let (mut dense, (factor, mean)) = (Vector::zeros(self.dense.ncols()), self.of_sparse());
-        self.dense.rows().into_iter().zip(a).for_each(|(row, &a)| dense.scaled_add(a, &row));
-        let sparse = Vector::from(self.sparse.combine_rows(&a.iter().copied().enumerate().collect::<Vec<_>>()));
-        dense.into_iter().chain((sparse - mean * a.sum()) * factor).collect()
+        if !dense.is_empty() {
+            self.dense.rows().into_iter().zip(a).for_each(|(row, &a)| dense.scaled_add(a, &row));
+        }
+        dense.into_iter().chain((self.columns.times(&a.to_vec()) - mean * a.sum()) * factor).collect()
     }
 
     /// The upper triangle of ZZᵀ. With F the squared factors, the sparse columns add (sᵢ − μ)ᵀF(sⱼ − μ) to each entry.
     pub fn kernel(&self) -> Matrix {
-        let (n, columns, (factor, mean)) = (self.dense.nrows(), self.sparse.transposed(), self.of_sparse());
+        let (n, (factor, mean)) = (self.dense.nrows(), self.of_sparse());
         let weighted_mean = factor.pow2() * &mean;
-        let (with_mean, of_mean) = (self.sparse_times(&weighted_mean), mean.dot(&weighted_mean));
+        let (with_mean, of_mean) = (self.sparse.times(&weighted_mean.to_vec()), mean.dot(&weighted_mean));
         let mut kernel = from_rows((n, n), |i, row: &mut [f64]| {
             let weighted: Vec<_> = self.sparse.row(i).iter().map(|&(k, x)| (k, x * factor[k].powi(2))).collect();
-            for (j, product) in columns.combine_rows::<f64>(&weighted).into_iter().enumerate().skip(i) {
+            for (j, product) in self.columns.combine_rows::<f64>(&weighted).into_iter().enumerate().skip(i) {
                 row[j] = product - with_mean[i] - with_mean[j] + of_mean;
             }
         });
@@ -90,7 +120,7 @@ impl<'a> Centred<'a> {
 }
 
 /// Subtracts each column's mean, if there is an intercept, and returns what it subtracted.
-pub(super) fn centre(x: &mut Matrix, intercept: bool) -> Vec<Extended> {
+fn centre(x: &mut Matrix, intercept: bool) -> Vec<Extended> {
     if !intercept {
         return vec![Extended::ZERO; x.ncols()];
     }

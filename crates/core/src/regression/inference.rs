@@ -1,5 +1,6 @@
 //! Standard errors, tests and intervals for ordinary least squares, under independent errors of equal variance.
 
+use ndarray::s;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -7,11 +8,11 @@ use statrs::function::erf::erfc_inv;
 
 use super::{Fit, Predictor};
 use crate::error::fraction;
-use crate::kernels::blocks;
 use crate::kernels::dense::times_transposed;
 use crate::kernels::extended::Extended;
+use crate::kernels::{blocks, from_rows};
 use crate::preprocessing::Encoder;
-use crate::{Design, Matrix, Result, Vector};
+use crate::{Design, Result, Vector};
 
 /// The covariance of the weights, σ²·Cₓₓ⁻¹ = σ²·WᵀW, kept as its triangular root W.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -97,14 +98,24 @@ impl Uncertainty {
     /// For each row, the standard deviation of a new y about ŷ: σ·√(1 + 1/n + ‖W(x − μ)‖²).
     pub fn prediction_errors(&self, predictor: &Predictor, x: &Design) -> Vector {
         let size = self.columns.len();
-        let root = Matrix::from_shape_fn((size, size), |(i, j)| self.root[i].get(j).map_or(0.0, |&w| w));
+        // W's column for each column of X, as a row: all zeros where that column has no weight of its own.
+        let [for_dense, for_sparse] = x.split(|j| self.columns.binary_search(&j).ok()).map(|columns| {
+            from_rows((columns.len(), size), |j, row| {
+                columns[j].into_iter().for_each(|k| (k..size).for_each(|i| row[i] = self.root[i][k]));
+            })
+        });
+        let [dense_centre, sparse_centre] = x.split(|j| predictor.centre[j]).map(Vector::from);
+        let mut at_zero = Vector::zeros(size);
+        for_sparse.rows().into_iter().zip(sparse_centre).for_each(|(w, centre)| at_zero.scaled_add(-centre, &w));
+
         let mut errors = Vec::with_capacity(x.rows());
-        for block in blocks(0..x.rows(), 1024) {
-            let centred = predictor.centred(&x.select(&block.collect::<Vec<_>>()), &self.columns);
-            let whitened = times_transposed(centred.view(), root.view());
-            errors.extend(
-                whitened.rows().into_iter().map(|z| self.sigma * (1.0 + self.centre_variance + z.dot(&z)).sqrt()),
-            );
+        for block in blocks(0..x.rows(), 64) {
+            let centred = &x.numbers.slice(s![block.clone(), ..]) - &dense_centre;
+            for (i, mut z) in block.zip(times_transposed(centred.view(), for_dense.t()).rows_mut()) {
+                z += &at_zero;
+                x.sparse.row(i).iter().for_each(|&(k, value)| z.scaled_add(value, &for_sparse.row(k)));
+                errors.push(self.sigma * (1.0 + self.centre_variance + z.dot(&z)).sqrt());
+            }
         }
         errors.into()
     }

@@ -1,12 +1,11 @@
 //! The closed form, and the choice of how much precision to spend on it.
 
-use rayon::prelude::*;
-
+use super::centred::CentredRows;
 use super::normal_equations::NormalEquations;
 use super::wide::Dual;
 use super::{Fit, extended_solver, refinement};
 use crate::error::non_negative;
-use crate::{Batches, Error, Result, Samples, Summary, Vector};
+use crate::{Batches, Result, Samples, Summary};
 
 /// Minimizes SSE + λ‖w‖² exactly, with the intercept unpenalized.
 ///
@@ -84,7 +83,8 @@ impl LeastSquares {
             return extended_solver::solve(self, samples);
         }
         if n <= p
-            && let Some(fit) = Dual::new(self, samples).solve(self.lambda)
+            && let rows = CentredRows::new(samples, self.intercept, self.standardize && self.lambda > 0.0)
+            && let Some(fit) = Dual::new(self, rows).solve(self.lambda)
         {
             return Ok(fit);
         }
@@ -115,25 +115,5 @@ impl LeastSquares {
     /// `sse` without what only rounding can have caused: a negative sign, or any error where every row is met.
     pub(super) fn tidy_sse(&self, sse: f64, rank: usize, rows: usize) -> f64 {
         if self.lambda == 0.0 && rank == rows { 0.0 } else { sse.max(0.0) }
-    }
-
-    /// As [`LeastSquares::path`], but from the rows: the cheaper way when they are fewer than the columns.
-    pub fn path_of_rows(&self, samples: &Samples, lambdas: &[f64]) -> Result<Vec<Vector>> {
-        let penalized = Dual::new(&Self { lambda: 1.0, ..*self }, samples);
-        let weights = |&lambda: &f64| match Some(non_negative("λ", lambda)?)
-            .filter(|&lambda| lambda > 0.0)
-            .and_then(|lambda| penalized.solve(lambda))
-        {
-            Some(fit) => Ok(fit.weights()),
-            None => Ok(Self { lambda, ..*self }.fit(samples)?.weights()),
-        };
-        lambdas.par_iter().map(weights).collect()
-    }
-
-    /// The weights for each of `lambdas` in place of this λ, in plain f64: enough to compare them.
-    pub fn path(&self, summary: &Summary, lambdas: &[f64]) -> Result<Vec<Vector>> {
-        let equations = NormalEquations::new(self, summary);
-        let weights = |&lambda: &f64| equations.weights(non_negative("λ", lambda)?).ok_or(Error::OutOfRange);
-        lambdas.iter().map(weights).collect()
     }
 }

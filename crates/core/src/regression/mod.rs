@@ -1,6 +1,7 @@
 //! Least squares and ridge regression: the losses, their exact minimum, and how sure one can be of it.
 
 mod centred;
+mod conjugate_gradients;
 mod cross_validation;
 mod elimination;
 mod extended_solver;
@@ -10,6 +11,7 @@ mod least_squares;
 mod loss;
 mod minimum_norm;
 mod normal_equations;
+mod path;
 mod predictor;
 mod refinement;
 mod spectrum;

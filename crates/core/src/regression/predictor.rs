@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Fit;
 use crate::kernels::extended::Extended;
-use crate::{Design, Matrix, Vector};
+use crate::{Design, Vector};
 
 /// ŷ = level + wᵀ(x − centre). Written about the training means, so that offsets cancel no digits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Predictor {
     level: f64,
-    centre: Vec<f64>,
+    pub(super) centre: Vec<f64>,
     weights: Vec<f64>,
 }
 
@@ -33,16 +33,10 @@ impl Predictor {
         let ([dense_weights, sparse_weights], [dense_centre, sparse_centre]) =
             (x.split(|j| self.weights[j]), x.split(|j| self.centre[j]));
         let at_zero = self.level - sparse_weights.iter().zip(sparse_centre).map(|(w, centre)| w * centre).sum::<f64>();
-        let mut predicted = Vector::from_shape_fn(x.rows(), |row| at_zero + x.sparse.row_dot(row, &sparse_weights));
+        let mut predicted = x.sparse.times(&sparse_weights) + at_zero;
         for ((column, centre), w) in x.numbers.columns().into_iter().zip(dense_centre).zip(dense_weights) {
             predicted.zip_mut_with(&column, |sum, x| *sum += w * (x - centre));
         }
         predicted
-    }
-
-    /// x − centre, for the listed columns.
-    pub(super) fn centred(&self, x: &Design, columns: &[usize]) -> Matrix {
-        let x = x.to_matrix();
-        Matrix::from_shape_fn((x.nrows(), columns.len()), |(i, k)| x[[i, columns[k]]] - self.centre[columns[k]])
     }
 }

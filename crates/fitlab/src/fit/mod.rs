@@ -95,8 +95,11 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
     let partition = Partition::new(rows.tally.rows, flags)?;
     let every_level = flags.encoder(rows.survey(), Levels::All).map_err(|error| rows.reader.error(error))?;
 
-    // With fewer rows than terms, the rows are smaller than their summary.
-    let (encoder, train, validation) = if rows.tally.rows <= every_level.features() && flags.solver == Solver::Exact {
+    // Few or sparse rows are smaller than their summary, and much smaller than one for each fold.
+    let terms = every_level.features();
+    let is_small =
+        rows.tally.rows <= terms || (partition.folds > 1 && rows.tally.cells * flags.degree <= terms * terms);
+    let (encoder, train, validation) = if is_small && flags.solver == Solver::Exact {
         let all = rows.load(|_, batch| Some(batch.clone()))?;
         let train = all.select(&partition.sides(0, all.rows()).0);
         let encoder = flags.encoder(&train.survey(), flags.levels())?;
