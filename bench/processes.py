@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from harness import DEV, RELEASE, ROOT, SCRATCH, Array, Contest, Timed, process
@@ -45,6 +46,22 @@ def table(rows: int, columns: int, levels: int, suffix: str) -> Path:
     return path
 
 
+def sparse_table(rows: int, columns: int, per_row: int, like_text: bool) -> Path:
+    """Standard normal values at random indices. Or ones at indices as rare as words, of which some are collinear."""
+    path = SCRATCH / f"sparse-{rows}-{columns}-{per_row}-{like_text}.svm"
+    if not path.exists():
+        rng = np.random.default_rng(rows)
+        shares = np.arange(1, columns + 1) ** (-1.2 if like_text else 0.0)
+        cells = np.repeat(np.arange(rows), per_row), rng.choice(columns, rows * per_row, p=shares / shares.sum())
+        x = sparse.csr_matrix((rng.standard_normal(rows * per_row).round(4), cells), shape=(rows, columns))
+        if like_text:
+            x.data[:] = 1
+        y = (3 + x @ rng.standard_normal(columns) + rng.standard_normal(rows)).round(4)
+        dump_svmlight_file(x, y, str(path.with_suffix(".partial")), zero_based=False)
+        path.with_suffix(".partial").rename(path)
+    return path
+
+
 def numeric_weights(out: bytes) -> Array:
     terms = json.loads(out)["coefficients"][1:]
     return np.array([term["estimate"] for term in terms if "=" not in term["term"]])
@@ -55,11 +72,27 @@ def file_to_model(rows: int, columns: int, levels: int, suffix: str) -> Iterator
     path = table(rows, columns, levels, suffix)
     ours = process([RELEASE / "fitlab", "fit", path, "--json"], numeric_weights)
     if suffix == "svm":
-        peers = {"scikit-learn": script("fit_libsvm", path)}
+        peers = {f"scikit-learn ({way})": script("fit_libsvm", path, way) for way in ["dense", "sparse"]}
     else:
         engines = ["c", "pyarrow"] if suffix == "csv" else ["pyarrow"]
         peers = {f"pandas ({engine}) + Ridge": script("fit_table", path, engine) for engine in engines}
     yield Contest(ours, peers, tolerance=1e-6, rounds=3)
+
+
+@contextmanager
+def sparse_to_model(rows: int, columns: int, per_row: int, like_text: bool = False) -> Iterator[Contest]:
+    path = sparse_table(rows, columns, per_row, like_text)
+    ours = process([RELEASE / "fitlab", "fit", path, "--json"], numeric_weights)
+    yield Contest(ours, {"scikit-learn (sparse)": script("fit_libsvm", path, "sparse")}, tolerance=1e-6, rounds=3)
+
+
+@contextmanager
+def sparse_cv() -> Iterator[Contest]:
+    path = sparse_table(30_000, 3000, 10, like_text=False)
+    ours = process([RELEASE / "fitlab", "fit", path, "--json", "--lambda=auto", "--no-standardize"], numeric_weights)
+    # RidgeCV stops its iterations at a relative residual of 1e-4, and has no setting for that.
+    peers = {"scikit-learn RidgeCV": script("fit_libsvm", path, "cross-validated")}
+    yield Contest(ours, peers, tolerance=1e-3, rounds=3)
 
 
 @contextmanager

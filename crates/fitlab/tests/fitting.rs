@@ -89,6 +89,21 @@ fn every_solver_finds_the_same_fit() {
 }
 
 #[test]
+fn sgd_reaches_the_optimum_of_noisy_and_ill_conditioned_rows_by_default() {
+    let (sandbox, mut random) = (Sandbox::new(BINARY), Random(5));
+    let mut row = |_| {
+        let x = random.signed();
+        let [a, b] = [x + 0.03 * random.signed(), x + 0.03 * random.signed()];
+        format!("{x},{a},{b},{}\n", 9.0 * (a - b) + random.signed())
+    };
+    sandbox.write("noisy.csv", (0..300).map(&mut row).collect::<String>());
+    for model in ["", "--lambda 2 --no-shuffle", "--no-intercept"] {
+        let fit = |solver: &str| estimates(&sandbox.json(&format!("fit noisy.csv {model} {solver}")));
+        assert_agrees(&fit("--solver sgd --tolerance 1e-9"), &fit(""), 1e-5);
+    }
+}
+
+#[test]
 fn parquet_and_standard_input_give_the_same_fit_as_the_file() {
     let sandbox = sandbox();
     let expected = sandbox.json("fit timber.csv");

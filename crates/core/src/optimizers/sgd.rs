@@ -51,6 +51,7 @@ pub struct Sgd<'a> {
     eta: f64,
     /// The largest η, for a schedule that adapts.
     adapt_below: Option<f64>,
+    reduces_variance: bool,
     loss: Loss,
     order: Vec<usize>,
     shuffler: Option<SmallRng>,
@@ -67,7 +68,16 @@ impl<'a> Sgd<'a> {
         };
         let mut order: Vec<usize> = (0..samples.rows()).collect();
         shuffler.iter_mut().for_each(|rng| order.shuffle(rng));
-        Ok(Self { x, y, eta: positive("the learning rate", eta)?, adapt_below: None, loss: Loss::SSE, order, shuffler })
+        Ok(Self {
+            x,
+            y,
+            eta: positive("the learning rate", eta)?,
+            adapt_below: None,
+            reduces_variance: false,
+            loss: Loss::SSE,
+            order,
+            shuffler,
+        })
     }
 
     /// Takes the bias and the penalty from `loss`. Each update bears 1/n of the penalty.
@@ -83,6 +93,13 @@ impl<'a> Sgd<'a> {
         Self { adapt_below: Some(self.eta), ..self }
     }
 
+    /// In [`minimize_stochastic`], updates with G(w) − G(w̃) + Ḡ(w̃), where w̃ is the start of the epoch and Ḡ the
+    /// mean over all samples (SVRG: Johnson and Zhang, 2013). Its noise vanishes at the optimum, so η need not.
+    #[must_use]
+    pub fn variance_reduced(self) -> Self {
+        Self { reduces_variance: true, ..self }
+    }
+
     /// 2 / maxᵢ‖xᵢ‖²: below it, no single update can make its own sample's error larger.
     pub fn stability_limit(&self) -> f64 {
         let longest = self.x.rows().into_iter().map(|x| x.dot(&x)).fold(0.0, f64::max);
@@ -96,18 +113,35 @@ impl<'a> Sgd<'a> {
 
     /// The weights after one update for each of `rows`.
     pub fn update(&self, weights: &Vector, rows: &[usize]) -> Vector {
-        let mut w = weights.to_vec();
-        Arch::new().dispatch(Updates { sgd: self, rows, weights: &mut w });
+        self.run(weights, rows, None)
+    }
+
+    fn run(&self, start: &Vector, rows: &[usize], mean_gradient: Option<&[f64]>) -> Vector {
+        let mut w = start.to_vec();
+        Arch::new().dispatch(Updates { sgd: self, rows, weights: &mut w, mean_gradient });
         w.into()
     }
 
     /// The weights after one update for every row.
     pub fn epoch(&mut self, weights: &Vector) -> Vector {
+        self.run_epoch(weights, None)
+    }
+
+    /// The next point of [`minimize_stochastic`].
+    fn epoch_from(&mut self, here: &Point) -> Vector {
+        if !self.reduces_variance {
+            return self.epoch(&here.x);
+        }
+        let mean_gradient = &here.gradient / (2.0 * self.loss.scale(self.y.len()) * self.y.len() as f64);
+        self.run_epoch(&Vector::zeros(here.x.len()), Some(&mean_gradient.to_vec())) + &here.x
+    }
+
+    fn run_epoch(&mut self, start: &Vector, mean_gradient: Option<&[f64]>) -> Vector {
         const WORTH_A_THREAD: usize = 1 << 14;
         let Some(mut rng) = self.shuffler.take() else {
-            return self.update(weights, &self.order);
+            return self.run(start, &self.order, mean_gradient);
         };
-        let update = || self.update(weights, &self.order);
+        let update = || self.run(start, &self.order, mean_gradient);
         let mut shuffle = || {
             let mut next = self.order.clone();
             next.shuffle(&mut rng);
@@ -124,6 +158,8 @@ struct Updates<'a> {
     sgd: &'a Sgd<'a>,
     rows: &'a [usize],
     weights: &'a mut [f64],
+    /// Ḡ(w̃). With it, `weights` is d = w − w̃, and y drops out of G(w) − G(w̃) = (dᵀx)·x.
+    mean_gradient: Option<&'a [f64]>,
 }
 
 impl WithSimd for Updates<'_> {
@@ -131,7 +167,7 @@ impl WithSimd for Updates<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { sgd, rows, weights } = self;
+        let Self { sgd, rows, weights, mean_gradient } = self;
         let (Some(x), Some(y), [bias, w @ ..]) = (sgd.x.as_slice(), sgd.y.as_slice(), weights) else {
             panic!("the weights start with the bias");
         };
@@ -145,9 +181,14 @@ impl WithSimd for Updates<'_> {
                 prefetch(&y[coming..=coming]);
             }
             let x_i = &x[i * p..][..p];
-            let step = -sgd.eta * (dot(simd, w, x_i) + (*bias - y[i]));
+            let target = if mean_gradient.is_some() { 0.0 } else { y[i] };
+            let step = -sgd.eta * (dot(simd, w, x_i) + (*bias - target));
             scale_and_add(simd, keep, w, step, x_i);
             *bias += step * has_bias;
+            if let Some([of_bias, of_w @ ..]) = mean_gradient {
+                scale_and_add(simd, 1.0, w, -sgd.eta, of_w);
+                *bias -= sgd.eta * of_bias;
+            }
         }
     }
 }
@@ -161,7 +202,7 @@ pub fn minimize_stochastic(
     observe: &mut dyn FnMut(&Step),
 ) -> Outcome {
     let epoch = |here: &Point| loop {
-        let (alpha, next) = (sgd.eta, f.at(sgd.epoch(&here.x)));
+        let (alpha, next) = (sgd.eta, f.at(sgd.epoch_from(here)));
         let Some(largest) = sgd.adapt_below else {
             return Some((alpha, next));
         };

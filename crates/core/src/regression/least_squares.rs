@@ -17,7 +17,7 @@ use crate::{Batches, Result, Samples, Summary};
 /// 3. the summary and its factorization in extended precision (31 digits) for all else: powers,
 ///    collinear columns, and problems so small that it costs next to nothing.
 ///
-/// Where only a few of many columns are collinear, just those take the third route.
+/// Where small sets among many columns are collinear, just those sets take the third route.
 ///
 /// A constant column gets weight 0. Where columns are collinear, the weights are the shortest that
 /// fit best, with the intercept left free.

@@ -63,15 +63,12 @@ impl<'a> NormalEquations<'a> {
 
     /// If column i is Σ aₖ·(column k), row i of L⁻¹ is a multiple of (−a, 1).
     fn suspects(&self, cholesky: &Cholesky, skipped: &[usize]) -> Suspects {
-        let (norms, mut is_involved) = (self.diagonal.sqrt(), vec![false; self.columns.len()]);
-        for (&i, row) in skipped.iter().zip(cholesky.inverse_rows(skipped)) {
-            let negligible = UNCERTAIN * (row[i] * norms[i]);
-            row.iter().enumerate().for_each(|(k, a)| is_involved[k] |= a.abs() * norms[k] > negligible);
-        }
-        Suspects {
-            columns: skipped.iter().map(|&i| self.columns[i]).collect(),
-            involved: self.columns.iter().zip(is_involved).filter_map(|(&j, is)| is.then_some(j)).collect(),
-        }
+        let norms = self.diagonal.sqrt();
+        let involved = |(&i, row): (&usize, Vec<f64>)| {
+            let matters = |&k: &usize| row[k].abs() * norms[k] > UNCERTAIN * row[i] * norms[i];
+            (0..i).filter(matters).chain([i]).map(|k| self.columns[k]).collect()
+        };
+        Suspects(skipped.iter().zip(cholesky.inverse_rows(skipped)).map(involved).collect())
     }
 
     /// All weights, bias first. Collinear columns get a penalty too small to change a prediction.

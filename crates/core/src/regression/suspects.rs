@@ -1,25 +1,25 @@
-//! A few collinear columns among many, as the rare features of sparse data are.
+//! Small sets of collinear columns among many, such as rare features of sparse data, or towns within a region.
 //!
-//! f64 finds which columns may be combinations of which others. Only those go through the elimination in
-//! extended precision, which would cost O(p³) for all of them.
+//! f64 finds which columns may be combinations of which others. Each such set goes through the elimination in
+//! extended precision by itself, which would cost O(p³) for all columns together.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
 
 use super::elimination::Equations;
 use super::minimum_norm::{Dependency, shorten};
 use super::{Fit, LeastSquares};
 use crate::kernels::extended::Extended;
-use crate::summary::extended_summary;
+use crate::summary::{extended_summary, select};
 use crate::{Batches, Result, Samples};
 
 /// With fewer columns, extended precision for all of them costs less than the extra pass over the rows.
 const MANY_COLUMNS: usize = 256;
 
-/// The columns that the f64 factorization left out, as too near the span of the earlier ones.
+/// For each column that the f64 factorization left out: those that it seems to be a combination of, then itself.
 #[derive(Default)]
-pub(super) struct Suspects {
-    pub columns: Vec<usize>,
-    /// Those, and the columns that they seem to be combinations of, in order.
-    pub involved: Vec<usize>,
-}
+pub(super) struct Suspects(pub Vec<Vec<usize>>);
 
 /// The suspects as proven combinations. Columns are counted among `involved`.
 #[derive(Default)]
@@ -32,16 +32,24 @@ pub(super) struct Confirmed {
 impl Suspects {
     /// `None` unless every suspect is collinear, and finding that out is cheaper than the extended route.
     pub fn confirm(&self, problem: &LeastSquares, features: usize, rows: &dyn Batches) -> Result<Option<Confirmed>> {
-        if self.columns.is_empty() {
+        if self.0.is_empty() {
             return Ok(Some(Confirmed::default()));
         }
-        if problem.lambda > 0.0 || features < MANY_COLUMNS || 2 * self.involved.len() > features {
+        let work: usize = self.0.iter().map(|set| set.len().pow(3)).sum();
+        if problem.lambda > 0.0 || features < MANY_COLUMNS || 8 * work > features.pow(3) {
             return Ok(None);
         }
-        let equations = Equations { problem, summary: extended_summary(&Columns(rows, &self.involved))? };
-        let dependencies = equations.eliminate().dependencies;
-        let agrees = dependencies.iter().map(|dependency| &self.involved[dependency.column]).eq(&self.columns);
-        Ok(agrees.then(|| Confirmed { involved: self.involved.clone(), dependencies, mean: equations.summary.mean }))
+        let involved = Vec::from_iter(self.0.iter().flatten().copied().collect::<BTreeSet<_>>());
+        let summary = extended_summary(&Columns(rows, &involved))?;
+        let prove = |set: &Vec<usize>| {
+            let set: Vec<usize> = set.iter().map(|&j| involved.partition_point(|&k| k < j)).collect();
+            let found = Equations { problem, summary: select(&summary, &set) }.eliminate().dependencies;
+            let Dependency { column, terms } =
+                found.into_iter().next().filter(|first| first.column + 1 == set.len())?;
+            Some(Dependency { column: set[column], terms: terms.into_iter().map(|(k, a)| (set[k], a)).collect() })
+        };
+        let dependencies: Option<Vec<Dependency>> = self.0.par_iter().map(prove).collect();
+        Ok(dependencies.map(|dependencies| Confirmed { involved, dependencies, mean: summary.mean }))
     }
 }
 

@@ -104,11 +104,7 @@ impl Summary {
     /// The summary that the listed columns of X, and y, would have.
     #[must_use]
     pub fn select(&self, columns: &[usize]) -> Self {
-        let kept: Vec<usize> = columns.iter().copied().chain([self.features()]).collect();
-        let cross = from_rows((kept.len(), kept.len()), |i, row| {
-            row.iter_mut().zip(&kept).for_each(|(entry, &j)| *entry = self.cross[[kept[i], j]]);
-        });
-        Self { mean: kept.iter().map(|&j| self.mean[j]).collect(), cross, ..*self }
+        select(self, columns)
     }
 
     /// The summary with `features` columns, of which its own stand at `positions` and the others are all zero.
@@ -174,6 +170,14 @@ pub(crate) fn extended_summary(batches: &dyn Batches) -> Result<Summary<Extended
         });
     })?;
     checked(total.ok_or(Error::NoRows)?)
+}
+
+pub(crate) fn select<T: Precision>(summary: &Summary<T>, columns: &[usize]) -> Summary<T> {
+    let kept: Vec<usize> = columns.iter().copied().chain([summary.mean.len() - 1]).collect();
+    let cross = from_rows((kept.len(), kept.len()), |i, row| {
+        row.iter_mut().zip(&kept).for_each(|(entry, &j)| *entry = summary.cross[[kept[i], j]]);
+    });
+    Summary { mean: kept.iter().map(|&j| summary.mean[j]).collect(), cross, ..*summary }
 }
 
 /// With δ = μ₂ − μ₁: μ = μ₁ + δ·n₂/n and C = C₁ + C₂ + δδᵀ·n₁n₂/n (Chan, Golub and LeVeque, 1979).

@@ -64,8 +64,11 @@ pub fn descend(flags: &Flags, lambda: f64, summary: &Summary, exact: &Fit, train
         let order = flags.shuffle_seed().map_or(Order::Given, |seed| Order::Shuffled { seed: seed.into() });
         let sgd = |eta: f64| Sgd::new(&samples, eta, order).map(|sgd| sgd.on(loss));
         let limit = sgd(1.0)?.stability_limit().min(f64::MAX);
-        let mut sgd =
-            if let Some(StepLength::Fixed(eta)) = flags.step { sgd(eta)? } else { sgd(limit / 4.0)?.adaptive() };
+        let mut sgd = match flags.step {
+            Some(StepLength::Fixed(eta)) => sgd(eta)?,
+            Some(_) => sgd(limit / 4.0)?.adaptive(),
+            None => sgd(limit / 2.0)?.adaptive().variance_reduced(),
+        };
         (minimize_stochastic(&f, w0, &mut sgd, &until, &mut observe), limit)
     };
 
