@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use fitlab_core::preprocessing::MAX_TERMS;
 use memchr::{memchr_iter, memrchr};
 use rayon::prelude::*;
 
@@ -9,9 +10,10 @@ use crate::{Problem, Result};
 
 pub(crate) const CHUNK_BYTES: usize = 4 << 20;
 
-/// Each batch costs a fit O(columns²) whatever its length, so those of a wide table are made about as long as wide.
-pub(crate) fn chunk_bytes(columns: usize) -> usize {
-    (8 * columns * columns).clamp(CHUNK_BYTES, 32 * CHUNK_BYTES)
+/// Each batch costs a fit O(terms²) whatever its length, so a table with many terms comes in longer batches.
+/// A byte of text takes more memory in a sparse term than in a dense one, so those count half.
+pub(crate) fn chunk_bytes(dense: usize, sparse: usize) -> usize {
+    (8 * (dense + sparse.min(MAX_TERMS) / 2).pow(2)).clamp(CHUNK_BYTES, 32 * CHUNK_BYTES)
 }
 
 pub(crate) struct Chunk {

@@ -69,8 +69,7 @@ impl Libsvm {
         wanted: &[Wanted],
     ) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
         let dense = wanted.iter().filter(|wanted| !may_be_sparse(wanted)).count();
-        let (max_lines, max_bytes) =
-            (((1 << 20) / dense.max(1)).max(dense / 2), chunk_bytes((wanted.len() - dense) / 2));
+        let (max_lines, max_bytes) = (((1 << 20) / dense.max(1)).max(dense / 2), chunk_bytes(0, wanted.len() - dense));
         Ok(Chunks::new(input.text()?, Boundary { newline: self.newline, separator: None, max_lines, max_bytes }, 1))
     }
 

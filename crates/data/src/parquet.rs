@@ -1,16 +1,18 @@
-//! Parquet, read by polars one row group at a time.
+//! Parquet, read by polars a row group at a time, or several small ones.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
 use polars::io::parquet::metadata::FileMetadataRef;
-use polars::prelude::{ArrowDataType, DataFrame, DataType, ParquetReader, PolarsResult, SerReader};
+use polars::prelude::{ArrowDataType, DataFrame, DataType, ParquetReader, PolarsResult, SerReader, StringChunked};
 
+use crate::chunks::chunk_bytes;
 use crate::column::ColumnBuilder;
 use crate::number::NumberStyle;
 use crate::{Error, Input, Kind, Options, Place, Problem, Result, Table, Wanted};
 
-const BATCH_CELLS: usize = 1 << 20;
+const SAMPLE_ROWS: usize = 10_000;
 
 pub(crate) struct Parquet {
     metadata: FileMetadataRef,
@@ -56,7 +58,6 @@ impl Parquet {
     pub const MAGIC: &[u8] = b"PAR1";
 
     pub fn infer(input: &Input, options: &Options) -> Result<(Self, Vec<(String, Kind)>)> {
-        const SAMPLE_ROWS: usize = 10_000;
         let mut reader = ParquetReader::new(input.bytes()?);
         let (schema, metadata) = guarded(|| Ok((reader.schema()?, reader.get_metadata()?.clone())))?;
         let style = options.decimal.map(|decimal| NumberStyle { decimal, groups: true }).unwrap_or_default();
@@ -68,8 +69,7 @@ impl Parquet {
             let kind = match known {
                 Some(kind) => kind,
                 None => {
-                    let sample = format.read(input, vec![position], 0, SAMPLE_ROWS)?;
-                    let text = guarded(|| Ok(sample.columns()[0].cast(&DataType::String)?.str()?.clone()))?;
+                    let text = format.sample(input, position)?;
                     Kind::of(text.iter().flatten().map(str::trim), text.len() < SAMPLE_ROWS)
                 }
             };
@@ -95,15 +95,35 @@ impl Parquet {
         Ok(frame)
     }
 
+    /// The first cells of a column, as text.
+    fn sample(&self, input: &Input, position: usize) -> Result<StringChunked> {
+        let sample = self.read(input, vec![position], 0, SAMPLE_ROWS)?;
+        guarded(|| Ok(sample.columns()[0].cast(&DataType::String)?.str()?.clone()))
+    }
+
+    /// As many rows as a chunk of text would hold, at 4 bytes a cell.
+    fn batch_rows(&self, input: &Input, wanted: &[Wanted]) -> Result<usize> {
+        let levels = |column: &Wanted| Ok(self.sample(input, column.position)?.iter().collect::<HashSet<_>>().len());
+        let levels = wanted.iter().filter(|column| column.as_words).map(levels).sum::<Result<usize>>()?;
+        Ok((chunk_bytes(wanted.len(), levels) / (4 * wanted.len().max(1))).max(1024))
+    }
+
     pub fn slices<'a>(
         &'a self,
         input: &'a Input,
         wanted: &'a [Wanted],
-    ) -> impl Iterator<Item = Result<Slice>> + Send + 'a {
-        let (mut end, batch) = (0, (BATCH_CELLS / wanted.len().max(1)).max(1024));
-        self.metadata.row_groups.iter().flat_map(move |group| {
-            let (start, rows) = (end, group.num_rows());
-            end += rows;
+    ) -> Result<impl Iterator<Item = Result<Slice>> + Send + 'a> {
+        let (batch, mut stretches) = (self.batch_rows(input, wanted)?, Vec::<(usize, usize)>::new());
+        for more in self.metadata.row_groups.iter().map(|group| group.num_rows()) {
+            match stretches.last_mut() {
+                Some((_, rows)) if *rows + more <= batch => *rows += more,
+                last => {
+                    let start = last.map_or(0, |(start, rows)| *start + *rows);
+                    stretches.push((start, more));
+                }
+            }
+        }
+        Ok(stretches.into_iter().flat_map(move |(start, rows)| {
             match self.read(input, wanted.iter().map(|wanted| wanted.position).collect(), start, rows) {
                 Ok(frame) => (0..frame.height())
                     .step_by(batch)
@@ -111,7 +131,7 @@ impl Parquet {
                     .collect(),
                 Err(error) => vec![Err(error)],
             }
-        })
+        }))
     }
 
     pub fn parse(&self, (offset, frame): Slice, wanted: &[Wanted]) -> Result<Table> {

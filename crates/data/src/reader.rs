@@ -129,11 +129,11 @@ impl Reader {
         let of_text =
             move |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.text.len() as f64 / size, Content::Text(chunk)));
         Ok(match &self.format {
-            Format::Delimited(format) => Box::new(format.chunks(&self.input, wanted.len())?.map(of_text)),
+            Format::Delimited(format) => Box::new(format.chunks(&self.input, wanted)?.map(of_text)),
             Format::Libsvm(format) => Box::new(format.chunks(&self.input, wanted)?.map(of_text)),
             Format::Parquet(format) => {
                 let piece = |slice: Slice| (slice.1.height() as f64 / format.rows() as f64, Content::Rows(slice));
-                Box::new(format.slices(&self.input, wanted).map(move |slice| slice.map(piece)))
+                Box::new(format.slices(&self.input, wanted)?.map(move |slice| slice.map(piece)))
             }
         })
     }

@@ -3,6 +3,7 @@
 mod layout;
 mod records;
 
+use std::collections::HashSet;
 use std::io::Read;
 
 use crate::chunks::{Boundary, Chunk, Chunks, chunk_bytes};
@@ -17,6 +18,7 @@ pub(crate) struct Delimited {
     newline: u8,
     layout: Layout,
     style: NumberStyle,
+    first_rows: Vec<Row>,
 }
 
 impl Delimited {
@@ -40,7 +42,7 @@ impl Delimited {
             let counts_rows = cells()
                 .map(str::parse::<u64>)
                 .collect::<Result<Vec<_>, _>>()
-                .is_ok_and(|ids| ids.iter().collect::<std::collections::HashSet<_>>().len() == ids.len());
+                .is_ok_and(|ids| ids.iter().collect::<HashSet<_>>().len() == ids.len());
             let is_index =
                 j == 0 && layout.has_header && name.as_deref().is_none_or(|name| name == "Unnamed: 0") && counts_rows;
             let kind = if is_index { Kind::Ids } else { Kind::of(cells(), is_whole) };
@@ -53,7 +55,7 @@ impl Delimited {
             Some(decimal) => NumberStyle { decimal, groups: true },
             None => NumberStyle::infer(numbers, separator == Separator::Comma),
         };
-        Ok((Self { separator, newline, layout, style }, columns))
+        Ok((Self { separator, newline, layout, style, first_rows: rows }, columns))
     }
 
     /// Such as "comma-separated text with a header on line 3".
@@ -69,14 +71,21 @@ impl Delimited {
         self.layout.has_header
     }
 
-    pub fn chunks(&self, input: &Input, columns: usize) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
+    pub fn chunks(
+        &self,
+        input: &Input,
+        wanted: &[Wanted],
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
         let mut text = input.text()?;
         std::io::copy(&mut text.by_ref().take(self.layout.data_offset as u64), &mut std::io::sink())?;
+        let levels =
+            |column: &Wanted| self.first_rows.iter().map(|row| row.cell(column.position)).collect::<HashSet<_>>().len();
+        let levels = wanted.iter().filter(|column| column.as_words).map(levels).sum();
         let boundary = Boundary {
             newline: self.newline,
             separator: Some(self.separator.byte()),
             max_lines: usize::MAX,
-            max_bytes: chunk_bytes(columns),
+            max_bytes: chunk_bytes(wanted.len(), levels),
         };
         Ok(Chunks::new(text, boundary, self.layout.data_line))
     }
