@@ -24,10 +24,12 @@ mod kernels;
 pub mod optimizers;
 pub mod preprocessing;
 pub mod regression;
+mod samples;
 mod summary;
 
-pub use design::{Batches, Design, Samples};
+pub use design::Design;
 pub use error::{Error, Result};
+pub use samples::{Batches, Samples};
 pub use summary::Summary;
 
 /// A vector of weights, targets or predictions.

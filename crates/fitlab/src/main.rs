@@ -25,11 +25,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    cli::exit(match Command::parse() {
-        Command::Fit(flags) => fit::run(&flags).map(|()| ExitCode::SUCCESS),
-        Command::Predict(flags) => predict::run(&flags).map(|()| ExitCode::SUCCESS),
-        Command::Completions { shell } => cli::print_completions(shell, Command::command()),
-    })
+    match Command::parse() {
+        Command::Fit(flags) => cli::exit(fit::run(&flags).map(|()| ExitCode::SUCCESS)),
+        Command::Predict(flags) => cli::exit_without_roles(predict::run(&flags).map(|()| ExitCode::SUCCESS)),
+        Command::Completions { shell } => cli::exit(cli::print_completions(shell, Command::command())),
+    }
 }
 
 /// Refuses an output that would replace one of the inputs.

@@ -2,12 +2,17 @@
 
 use data::Problem;
 
-pub(super) fn hint(error: &anyhow::Error) -> Option<&'static str> {
+/// `has_roles` is whether the command has the flags that choose columns.
+pub(super) fn hint(error: &anyhow::Error, has_roles: bool) -> Option<&'static str> {
     let found = error.chain().find_map(|cause| match cause.downcast_ref() {
         Some(fitlab_core::Error::Source(source)) => source.downcast_ref::<data::Error>(),
         _ => cause.downcast_ref(),
     })?;
     Some(match *found.problem {
+        Problem::NotANumber { .. } if !has_roles => {
+            "correct the cell; or pass `--missing TEXT` if it marks a missing value, `--decimal point|comma` for the \
+             other mark, or `--skip LINES` to pass over a title"
+        }
         Problem::NotANumber { .. } | Problem::MostlyNumbers { .. } => {
             "correct the cell; or pass `--missing TEXT` if it marks a missing value, `--categorical NAME` if the column \
              holds categories, `--decimal point|comma` for the other mark, or `--skip LINES` to pass over a title"

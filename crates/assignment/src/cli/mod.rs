@@ -15,11 +15,18 @@ pub use flags::{ReadFlags, RoleFlags};
 
 /// Turns an error into a message, a hint and exit code 2.
 pub fn exit(result: Result<ExitCode>) -> ExitCode {
-    result.unwrap_or_else(|error| {
-        warn("error", &format!("{error:#}"));
-        hints::hint(&error).into_iter().for_each(|hint| warn(" hint", hint));
-        ExitCode::from(2)
-    })
+    result.unwrap_or_else(|error| fail(&error, true))
+}
+
+/// The same for a command that has no [`RoleFlags`], which its hints then do not name.
+pub fn exit_without_roles(result: Result<ExitCode>) -> ExitCode {
+    result.unwrap_or_else(|error| fail(&error, false))
+}
+
+fn fail(error: &anyhow::Error, has_roles: bool) -> ExitCode {
+    warn("error", &format!("{error:#}"));
+    hints::hint(error, has_roles).into_iter().for_each(|hint| warn(" hint", hint));
+    ExitCode::from(2)
 }
 
 /// Writes to standard output. Unlike `print!`, it does not panic on a closed pipe.

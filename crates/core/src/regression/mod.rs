@@ -1,12 +1,12 @@
 //! Least squares and ridge regression: the losses, their exact minimum, and how sure one can be of it.
 
 mod centred;
+mod coefficients;
 mod conjugate_gradients;
 mod cross_validation;
 mod elimination;
 mod extended_solver;
 mod fit;
-mod inference;
 mod least_squares;
 mod loss;
 mod minimum_norm;
@@ -16,12 +16,14 @@ mod predictor;
 mod refinement;
 mod spectrum;
 mod suspects;
+mod uncertainty;
 mod wide;
 
+pub use coefficients::{Coefficient, Significance};
 pub use cross_validation::{CrossValidation, cross_validate, log_spaced};
 pub use fit::Fit;
-pub use inference::{Coefficient, Significance, Uncertainty};
 pub use least_squares::LeastSquares;
 pub use loss::{Loss, RowLoss, SummaryLoss};
 pub use predictor::Predictor;
 pub use spectrum::Spectrum;
+pub use uncertainty::Uncertainty;

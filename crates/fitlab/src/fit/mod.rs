@@ -5,6 +5,7 @@ mod evaluate;
 mod figures;
 mod flags;
 mod partition;
+mod prepare;
 mod present;
 mod rows;
 mod validate;
@@ -12,9 +13,8 @@ mod validate;
 use anyhow::Result;
 use assignment::{cli, output};
 use data::{Input, Reader, Selection};
-use fitlab_core::preprocessing::{Encoder, Levels};
+use fitlab_core::preprocessing::Encoder;
 use fitlab_core::regression::{Coefficient, CrossValidation, Fit, Predictor, Uncertainty};
-use fitlab_core::{Samples, Summary};
 use report::{Detail, Document};
 
 pub use flags::Flags;
@@ -24,6 +24,7 @@ use descent::Descent;
 use evaluate::{Evaluation, evaluate};
 use flags::{Lambda, Solver};
 use partition::Partition;
+use prepare::{Held, Prepared, prepare};
 use rows::{Rows, Training};
 
 /// Everything that a fit found.
@@ -39,12 +40,6 @@ struct Findings<'a> {
     descent: Option<Descent>,
     evaluation: Evaluation,
     notes: Vec<String>,
-}
-
-/// The form in which the training rows are in memory.
-enum Held {
-    Rows(Samples<'static>),
-    Summary(Summary),
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
@@ -93,31 +88,7 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
     let (rows, summary) = Rows::first_pass(reader, selection, flags.degree == 1 && !Partition::is_wanted(flags))?;
     let notes = rows.tally.review(&rows.selection).map_err(|error| rows.reader.error(error))?;
     let partition = Partition::new(rows.tally.rows, flags)?;
-    let every_level = flags.encoder(rows.survey(), Levels::All).map_err(|error| rows.reader.error(error))?;
-
-    // Few or sparse rows are smaller than their summary, and much smaller than one for each fold.
-    let terms = every_level.features();
-    let is_small =
-        rows.tally.rows <= terms || (partition.folds > 1 && rows.tally.cells * flags.degree <= terms * terms);
-    let (encoder, train, validation) = if is_small && flags.solver == Solver::Exact {
-        let all = rows.load(|_, batch| Some(batch.clone()))?;
-        let train = all.select(&partition.sides(0, all.rows()).0);
-        let encoder = flags.encoder(&train.survey(), flags.levels())?;
-        let train = train.encode(&encoder)?;
-        let validation =
-            (partition.folds > 1).then(|| validate::on_rows(flags, &all, &train, &partition)).transpose()?;
-        (encoder, Held::Rows(train), validation)
-    } else {
-        let mut folds =
-            summary.map_or_else(|| partition.summarize(&rows, &every_level), |summary| Ok(vec![summary]))?;
-        let last = if folds.len() > 1 { folds.last().cloned() } else { folds.pop() };
-        let train = folds.iter().rev().skip(1).rev().fold(last.ok_or(fitlab_core::Error::NoRows)?, Summary::merged);
-        let validation =
-            (!folds.is_empty()).then(|| validate::on_summaries(flags, &every_level, &folds, &train)).transpose()?;
-        let (encoder, columns) = every_level.refit(&train, flags.levels());
-        let train = if columns.len() < train.features() { train.select(&columns) } else { train };
-        (encoder, Held::Summary(train), validation)
-    };
+    let Prepared { encoder, train, validation } = prepare(flags, &rows, &partition, summary)?;
     let lambda = match flags.lambda {
         Lambda::Fixed(lambda) => lambda,
         Lambda::Auto => validation.as_ref().map_or(0.0, |validation| validation.lambdas[validation.best()]),

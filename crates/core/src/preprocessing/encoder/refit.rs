@@ -1,0 +1,63 @@
+//! Moves summaries between encoders that differ only in their levels.
+
+use std::collections::HashMap;
+
+use super::{Encoder, Encoding, Levels, categorical};
+use crate::{Result, Summary, Vector};
+
+impl Encoder {
+    /// The encoder that the rows behind `summary` alone would have given, and where its columns stand in this one.
+    ///
+    /// `self` must encode all levels. So rows are encoded once, and each split or fold still learns its own levels.
+    pub fn refit(&self, summary: &Summary, mut kept: Levels) -> (Self, Vec<usize>) {
+        let (mut columns, mut positions) = (Vec::new(), Vec::new());
+        for (encoding, range) in self.layout() {
+            let Encoding::Categorical { name, levels, .. } = encoding else {
+                columns.push(encoding.clone());
+                positions.extend(range);
+                continue;
+            };
+            let (seen, names): (Vec<usize>, Vec<String>) = range
+                .zip(levels.iter().cloned())
+                .filter(|&(j, _)| summary.mean[j].0 > 0.5 / summary.rows() as f64)
+                .unzip();
+            let refitted = categorical(name, names, &mut kept);
+            positions.extend(&seen[seen.len() - refitted.width()..]);
+            columns.push(refitted);
+        }
+        positions.sort_unstable();
+        (Self { columns }, positions)
+    }
+
+    /// The summary that rows would have under `wider`, which differs from this encoder only in having more levels.
+    pub fn widen(&self, summary: Summary, wider: &Self) -> Summary {
+        if self == wider {
+            return summary;
+        }
+        let mut positions = Vec::new();
+        for ((ours, _), (theirs, range)) in self.layout().zip(wider.layout()) {
+            if let (Encoding::Categorical { levels, .. }, Encoding::Categorical { levels: all, .. }) = (ours, theirs) {
+                let position: HashMap<&String, usize> = all.iter().zip(range).collect();
+                positions.extend(levels.iter().map(|level| position[level]));
+            }
+        }
+        let numeric = 0..self.features() - positions.len();
+        summary.spread(&numeric.chain(positions).collect::<Vec<_>>(), wider.features())
+    }
+
+    /// Runs `fit` on the summary and the positions of the columns that [`Encoder::refit`] keeps, and gives the others weight 0.
+    pub fn fit_seen(
+        &self,
+        summary: &Summary,
+        kept: Levels,
+        fit: impl FnOnce(&Summary, &[usize]) -> Result<Vec<Vector>>,
+    ) -> Result<Vec<Vector>> {
+        let (_, positions) = self.refit(summary, kept);
+        let spread = |fitted: Vector| {
+            let mut weights = Vector::zeros(self.features() + 1);
+            [0].into_iter().chain(positions.iter().map(|j| j + 1)).zip(fitted).for_each(|(j, w)| weights[j] = w);
+            weights
+        };
+        Ok(fit(&summary.select(&positions), &positions)?.into_iter().map(spread).collect())
+    }
+}
