@@ -82,7 +82,7 @@ pub enum Solver {
     Exact,
     /// Gradient descent
     Gd,
-    /// Stochastic gradient descent, which holds all rows in memory
+    /// Stochastic gradient descent, variance-reduced unless --step is given, which holds all rows in memory
     Sgd,
 }
 
