@@ -48,7 +48,9 @@ def descent() -> Iterator[Contest]:
 
 
 @contextmanager
-def least_squares(rows: int, columns: int, by_columns: bool = False, noise: float = 0) -> Iterator[Contest]:
+def least_squares(
+    rows: int, columns: int, by_columns: bool = False, noise: float = 0, tolerance: float = 1e-8
+) -> Iterator[Contest]:
     """With `noise`, all columns are one column plus that much noise, which makes them nearly collinear."""
     x, y = normal_rows(rows, columns)
     x = x[:, :1] + noise * x if noise else x
@@ -69,11 +71,10 @@ def least_squares(rows: int, columns: int, by_columns: bool = False, noise: floa
     }
     if rows > columns:  # polars-ds has no minimum-norm fit.
         peers |= {"polars-ds lin_reg": on_frame, "polars-ds LR": on_array}
-    repeats = 51 if x.size < 100_000 else 1
+    repeats = 51 if x.size <= 100_000 else 1
     with worker("ols", x, y, repeats) as ours:
         timed = {name: in_process(peer, repeats) for name, peer in peers.items()}
-        # The peers' normal equations lose the digits that the condition number takes.
-        yield Contest(ours, timed, tolerance=max(1e-8, 1e-12 / noise**2) if noise else 1e-8)
+        yield Contest(ours, timed, tolerance)
 
 
 @contextmanager

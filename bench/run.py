@@ -25,13 +25,18 @@ MAIN: Workloads = {
     "one-answer": processes.one_answer,
 }
 
-SHAPES = [(200, 5), (1_000_000, 1), (1_000_000, 7), (10_000_000, 7), (100_000, 129), (10_000, 2000), (300, 3000)]
+SMALL_SHAPES = [(200, 5), (100, 60), (1000, 10), (10_000, 1), (10_000, 7)]
+LARGE_SHAPES = [(1_000_000, 1), (1_000_000, 7), (10_000_000, 7), (100_000, 129), (10_000, 2000), (300, 3000)]
+SHAPES = SMALL_SHAPES + LARGE_SHAPES
 SHEETS = ["sheet3-airfare-wine", "cs524-hypothesis-poly-ridge", "housing-sgd", "deepeigen-normalization", "crime-gd"]
 MORE: Workloads = {
     **{f"ols-{rows}x{columns}": partial(library.least_squares, rows, columns) for rows, columns in SHAPES},
     "ols-column-major": partial(library.least_squares, 1_000_000, 50, by_columns=True),
     "ols-condition-1e6": partial(library.least_squares, 200_000, 100, noise=1e-2),
-    "ols-condition-1e10": partial(library.least_squares, 200_000, 100, noise=1e-4),
+    # So loose a tolerance admits the peers whose normal equations lose 10 digits.
+    "ols-condition-1e10": partial(library.least_squares, 200_000, 100, noise=1e-4, tolerance=1e-4),
+    "ols-condition-1e10-wide": partial(library.least_squares, 10_000, 2000, noise=1e-4),
+    "ols-condition-1e10-wide-loose": partial(library.least_squares, 10_000, 2000, noise=1e-4, tolerance=1e-4),
     "csv-200-rows": partial(processes.file_to_model, 200, 5, 3, "csv"),
     "csv-1000-levels": partial(processes.file_to_model, 1_000_000, 5, 1000, "csv"),
     "csv-1000-columns": partial(processes.file_to_model, 20_000, 1000, 3, "csv"),

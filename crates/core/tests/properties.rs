@@ -192,6 +192,29 @@ fn every_route_of_the_exact_solver_keeps_13_digits() {
 }
 
 #[test]
+fn a_tiny_weight_among_large_ones_keeps_its_digits() {
+    for (n, p) in [(300, 8), (2000, 20)] {
+        let ((samples, exact), tiny) = (known_solution(n, p, 0.0, 0.0, 50.0), 2f64.powi(-30));
+        let y = &samples.y() + &samples.x().numbers().column(0) * (tiny - exact[1]);
+        let fit = LeastSquares::ordinary().fit(&Samples::new(samples.x().clone(), y).unwrap()).unwrap();
+        assert_close(fit.weights()[1], tiny, 1e-13);
+    }
+}
+
+#[test]
+fn a_difference_of_large_columns_is_collinear_despite_their_rounding() {
+    for seed in 0..50 {
+        let mut random = Random(seed);
+        let (mut x, y) = random_rows(&mut random, 400, 6);
+        let start = &x.column(1) * 1e3 + 1.7e9;
+        let end = &start + &x.column(5);
+        x.column_mut(1).assign(&start);
+        x.column_mut(3).assign(&end);
+        assert_eq!(LeastSquares::ordinary().fit(&Samples::new(x, y).unwrap()).unwrap().collinear, [[1, 3, 5]]);
+    }
+}
+
+#[test]
 fn penalties_and_a_missing_intercept_agree_with_elimination_at_every_size() {
     for (n, p) in [(40, 3), (3000, 25), (40_000, 14), (60, 200)] {
         let (x, y) = random_rows(&mut Random(1), n, p);
@@ -224,6 +247,18 @@ fn collinear_and_wide_designs_get_the_weights_that_a_vanishing_penalty_tends_to(
             1e-4,
         );
         assert_eq!((fit.rank, fit.collinear), (n.min(p), vec![if n > p { vec![0, 2, 4] } else { (0..p).collect() }]));
+    }
+}
+
+#[test]
+fn wide_rows_are_met_exactly_however_far_apart_the_units_are() {
+    for seed in 0..40 {
+        let mut random = Random(seed);
+        let units = Vector::from_shape_simple_fn(130, || 10f64.powi(random.below(200) as i32 - 100));
+        let (x, y) = random_rows(&mut random, 40, 130);
+        let samples = Samples::new(x.mapv(|x| if x > 1.1 { x } else { 0.0 }) * units, y).unwrap();
+        let weights = LeastSquares::ordinary().fit(&samples).unwrap().weights();
+        assert!(samples.rmse(&weights) < 1e-6, "seed {seed}: {}", samples.rmse(&weights));
     }
 }
 

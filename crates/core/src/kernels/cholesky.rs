@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::dense::{STRIP, add_row_products, to_faer, transposed_mut};
 use super::vector::scale_and_add;
-use super::{blocks, from_rows};
+use super::{blocks, from_rows, irregular};
 use crate::{Matrix, Vector};
 
 #[derive(Clone, Debug)]
@@ -90,8 +90,7 @@ impl Cholesky {
     /// With S² the diagonal of A, this is the factor by which a solve magnifies A's rounding errors,
     /// whatever the units of the columns.
     pub fn amplification(&self, scale: &Vector) -> f64 {
-        // An irregular start, because simple patterns such as all ones are eigenvectors of tidy designs.
-        let mut v = Vector::from_shape_fn(scale.len(), |i| ((i + 1) as f64).powi(2).sin());
+        let mut v = Vector::from_shape_fn(scale.len(), irregular);
         let mut norm = v.dot(&v).sqrt();
         for _ in 0..3 {
             v = self.solve(&(v * scale / norm)) * scale;

@@ -1,6 +1,7 @@
 //! The inner loops. Each is written once over `pulp::Simd`; the CPU's vector width is chosen at run time.
 
 pub(crate) mod cholesky;
+pub(crate) mod columns;
 pub(crate) mod dense;
 pub(crate) mod extended;
 pub(crate) mod extended_panels;
@@ -15,12 +16,15 @@ use std::ops::{Add, Range};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-/// Maps pieces of `rows` on all threads and merges the results.
+/// Fewer values than this are gone through sooner than another thread wakes up.
+const WORTH_A_THREAD: usize = 1 << 17;
+
+/// Maps pieces of `rows`, which have `width` values each, on all threads and merges the results.
 ///
 /// The pieces and the order of merging depend on `rows` and `piece` alone, so the result does not
 /// depend on the number of threads.
 pub(crate) fn reduce<T: Send>(
-    rows: Range<usize>,
+    (rows, width): (Range<usize>, usize),
     piece: usize,
     map: &(impl Fn(Range<usize>) -> T + Sync),
     merge: &(impl Fn(T, T) -> T + Sync),
@@ -29,8 +33,9 @@ pub(crate) fn reduce<T: Send>(
         return map(rows);
     }
     let middle = rows.start + rows.len() / 2;
-    let (left, right) =
-        rayon::join(|| reduce(rows.start..middle, piece, map, merge), || reduce(middle..rows.end, piece, map, merge));
+    let half = |rows: Range<usize>| move || reduce((rows, width), piece, map, merge);
+    let (left, right) = (half(rows.start..middle), half(middle..rows.end));
+    let (left, right) = if rows.len() * width < WORTH_A_THREAD { (left(), right()) } else { rayon::join(left, right) };
     merge(left, right)
 }
 
@@ -47,10 +52,9 @@ pub(crate) fn add<T: Copy + Add<Output = T>>(mut sums: Vec<T>, more: Vec<T>) -> 
 
 /// Gives each row of a row-major matrix, with its number, to `change`: on all threads, if there is enough to share.
 pub(crate) fn for_each_row<T: Send>(matrix: &mut Array2<T>, change: impl Fn(usize, &mut [T]) + Sync) {
-    const WORTH_A_THREAD: usize = 1 << 15;
     let width = matrix.ncols().max(1);
     let rows = matrix.as_slice_mut().expect("a row-major matrix").par_chunks_mut(width).enumerate();
-    rows.with_min_len(WORTH_A_THREAD / width).for_each(|(i, row)| change(i, row));
+    rows.with_min_len(WORTH_A_THREAD / 2 / width).for_each(|(i, row)| change(i, row));
 }
 
 /// A matrix of zeros, whose rows `fill` has then set.
@@ -61,4 +65,9 @@ pub(crate) fn from_rows<T: Send + Clone + From<f64>>(
     let mut matrix = Array2::from_elem(shape, T::from(0.0));
     for_each_row(&mut matrix, fill);
     matrix
+}
+
+/// The `i`-th of a sequence between −1 and 1 with no pattern, since tidy designs cancel patterns such as all ones.
+pub(crate) fn irregular(i: usize) -> f64 {
+    ((i + 1) as f64).powi(2).sin()
 }

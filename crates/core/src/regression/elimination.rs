@@ -4,6 +4,7 @@ use super::LeastSquares;
 use super::minimum_norm::Dependency;
 use crate::Summary;
 use crate::kernels::extended::{Extended, ExtendedVector};
+use crate::kernels::irregular;
 use crate::kernels::triangle::Triangle;
 use crate::summary::is_rounding_noise;
 
@@ -55,16 +56,21 @@ impl Equations<'_> {
             roundings[j] + l.columns.iter().zip(&a.high).map(|(&k, a)| a.abs() * roundings[k]).sum::<f64>()
         };
 
-        let (mut dependent, mut combinations) = (Vec::new(), Vec::new());
+        let (mut dependent, mut combinations, mut probe) = (Vec::new(), Vec::new(), Vec::new());
         let pivot = |l: &Triangle, j: usize, z: &ExtendedVector| {
             let pivot = self.a(j, j) + self.penalty(j) - z.dot(z);
             let distance = pivot.0.max(0.0).sqrt();
+            // `probe` is L⁻¹ times one made-up set of rounding errors, which gives their effect on this column in
+            // O(p). The worst case takes O(p²), and is worked out only if 10⁷ times that effect could matter.
+            let effect = roundings[j] * irregular(j) - probe.iter().zip(&z.high).map(|(t, z)| t * z).sum::<f64>();
+            let may_be_explained = distance <= (1e-3 * norms[j]).min(1e7 * (roundings[j] + effect.abs()));
             let is_explained = || distance <= roundings[j] || distance <= rounding(l, j, &l.backward(z.clone()));
-            if l.columns.len() == max_rank || (distance <= 1e-3 * norms[j] && is_explained()) {
+            if l.columns.len() == max_rank || (may_be_explained && is_explained()) {
                 dependent.push(j);
                 combinations.push(z.clone());
                 return None;
             }
+            probe.push(effect / distance);
             Some(pivot)
         };
         let triangle = Triangle::new(&varying, |i, j| self.a(i, j), pivot);

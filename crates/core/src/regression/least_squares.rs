@@ -42,12 +42,12 @@ pub struct LeastSquares {
     pub(super) standardize: bool,
 }
 
-/// Whether the extended route takes under a millisecond. y and the constant cost as much as any column.
+/// Whether the extended route takes under 10 µs, as the others do. y and the constant cost as much as any column.
 fn is_small(n: usize, p: usize) -> bool {
-    n * (p + 2).pow(2) <= 1_000_000
+    n * (p + 2).pow(2) <= 20_000
 }
 
-/// Up to this many values, the correction takes under a millisecond.
+/// Up to this many values, the correction takes under a millisecond, and is made even for the sake of a small weight.
 const CHEAP_TO_REFINE: usize = 500_000;
 /// One correction leaves an error of (κε)², which is below ε up to here.
 pub(super) const REFINABLE: f64 = 1e7;
@@ -101,8 +101,8 @@ impl LeastSquares {
             && amplification <= REFINABLE
             && let Some(collinear) = solution.suspects.confirm(self, p, rows)?
         {
-            let keeps_its_digits = amplification <= 1e3 && !solution.cancels();
-            let is_done = keeps_its_digits && summary.values > CHEAP_TO_REFINE;
+            let disparity = if summary.values <= CHEAP_TO_REFINE { 3.0 * solution.disparity() } else { 1.0 };
+            let is_done = amplification * disparity <= 1e3 && !solution.cancels();
             return Ok(collinear.complete(if is_done {
                 solution.into_fit()
             } else {

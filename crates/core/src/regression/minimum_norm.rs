@@ -61,11 +61,14 @@ fn shorten_set(w: &mut [Extended], base: &[usize], members: &[&Dependency]) {
         let rows: Vec<ExtendedVector> = (0..base.len()).map(|i| columns.iter().map(|a| a.get(i)).collect()).collect();
         transposed_times(&solve_identity_plus_gram(&rows, &v))
     };
-    for ((member, column), t) in members.iter().zip(&columns).zip(t.iter()) {
-        w[member.column] = t;
-        v.add_multiple(-t, column);
+    let length = |w: &[f64]| w.iter().copied().fold(0.0, f64::hypot);
+    let before = length(&v.high);
+    columns.iter().zip(t.iter()).for_each(|(column, t)| v.add_multiple(-t, column));
+    // Units far enough apart defeat even 31 digits. The weights then stay as they were, which fit as well.
+    if length(&v.high).hypot(length(&t.high)) <= before * (1.0 + 1e-9) {
+        members.iter().zip(t.iter()).for_each(|(member, t)| w[member.column] = t);
+        base.iter().zip(v.iter()).for_each(|(&k, v)| w[k] = v);
     }
-    base.iter().enumerate().for_each(|(i, &k)| w[k] = v.get(i));
 }
 
 /// (I + G)⁻¹b, where G holds the dot products of `vectors`.

@@ -125,6 +125,15 @@ impl Solution<'_> {
         self.cholesky.amplification(&(&self.equations.diagonal + &self.penalty).sqrt())
     }
 
+    /// How many times the largest term of the fit, or y, exceeds the smallest. Rounding errors are as large in all.
+    pub fn disparity(&self) -> f64 {
+        let (summary, intercept) = (self.summary(), self.equations.with_intercept(&self.w)[0]);
+        let of_intercept = self.has_intercept().then(|| intercept.abs() * (summary.rows() as f64).sqrt());
+        let terms = self.w.abs() * self.equations.diagonal.sqrt();
+        let largest = terms.iter().copied().fold(summary.total_squares(self.has_intercept()).sqrt(), f64::max);
+        largest / terms.into_iter().chain(of_intercept).fold(largest, f64::min)
+    }
+
     /// At the minimum, SSE = Cᵧᵧ − bᵀw − λwᵀDw.
     fn sse(&self) -> f64 {
         self.summary().total_squares(self.has_intercept()) - self.w.dot(&(&self.equations.b + &self.penalty * &self.w))

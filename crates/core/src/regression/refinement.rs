@@ -23,7 +23,7 @@ pub(super) fn refine(solution: Solution, batches: &dyn Batches) -> Result<Fit> {
     let mut sums = vec![Extended::ZERO; p + 2];
     batches.for_each(&mut |samples| {
         let piece = |range: Range<usize>| residual_sums(samples, range, &weights);
-        sums = add(std::mem::take(&mut sums), reduce(0..samples.rows(), 4096, &piece, &add));
+        sums = add(std::mem::take(&mut sums), reduce((0..samples.rows(), p + 2), 4096, &piece, &add));
     })?;
     let (sum, squares) = (sums[p], sums[p + 1]);
     let shift = if solution.has_intercept() { sum / Extended::from(summary.rows() as f64) } else { Extended::ZERO };

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::ArrayView1;
+use ndarray::{ArrayView1, Zip, s};
 
 use crate::Samples;
+use crate::kernels::columns::Columns;
 use crate::kernels::extended_panels::ExtendedPanels;
 use crate::kernels::panels::{Line, Panels};
 use crate::kernels::sparse::Sparse;
@@ -98,6 +99,23 @@ impl<'a> Rows<'a> {
             z.set_column(j, range.clone().map(|i| column[self.at(i)] - origin[j]));
         }
         z.set_column(p + 1, std::iter::repeat(1.0));
+    }
+
+    /// The same by columns.
+    pub fn narrow_block(&self, range: Range<usize>, origin: &[f64], z: &mut Columns) {
+        let x = &self.samples.x.numbers;
+        z.resize(range.len(), self.width());
+        for (j, (column, origin)) in self.columns().zip(origin).enumerate() {
+            let z = z.column_mut(j);
+            match self.list {
+                Some(list) => z.iter_mut().zip(&list[range.clone()]).for_each(|(z, &row)| *z = column[row] - origin),
+                None => Zip::from(z).and(column.slice(s![range.clone()])).for_each(|z, x| *z = x - origin),
+            }
+        }
+        if let Some(coming) = x.as_slice().filter(|_| self.list.is_none()).map(|x| &x[range.end * (self.width() - 2)..])
+        {
+            prefetch(&coming[..coming.len().min(range.len() * x.ncols())]);
+        }
     }
 
     /// Z about the origin 0, with the remainders of computed columns.

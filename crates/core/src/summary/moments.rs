@@ -6,6 +6,7 @@ use ndarray::Array2;
 
 use super::Summary;
 use super::block::Rows;
+use crate::kernels::columns::Columns;
 use crate::kernels::extended::Extended;
 use crate::kernels::extended_panels::{ExtendedPanels, ExtendedSums};
 use crate::kernels::panels::{Line, Panels};
@@ -76,12 +77,19 @@ impl Precision for f64 {
     }
 
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self> {
-        let (mut products, mut z) = (zeros(rows.width(), rows.width()), Panels::default());
+        let mut products = zeros(rows.width(), rows.width());
         let mut with_sparse = zeros(rows.samples.x.sparse.width(), rows.width());
+        let (mut narrow, mut wide) = (Columns::default(), Panels::default());
         for block in blocks(range, BLOCK_ROWS) {
-            rows.block(block.clone(), origin, &mut z);
-            z.add_cross_products(&mut products);
-            add_with_sparse(&mut with_sparse, rows, block, |i, j| z.get(i, j));
+            if rows.width() <= Columns::MAX_WIDTH {
+                rows.narrow_block(block.clone(), origin, &mut narrow);
+                narrow.add_cross_products(&mut products);
+                add_with_sparse(&mut with_sparse, rows, block, |i, j| narrow.get(i, j));
+            } else {
+                rows.block(block.clone(), origin, &mut wide);
+                wide.add_cross_products(&mut products);
+                add_with_sparse(&mut with_sparse, rows, block, |i, j| wide.get(i, j));
+            }
         }
         Moments { products, with_sparse }
     }
@@ -128,7 +136,8 @@ pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
     let piece_rows = (32 * rows.width()).min(rows.len().div_ceil(2)).max(4096);
     let origin = T::origin(rows);
     let accumulate = |range: Range<usize>| T::accumulate(rows, range, &origin);
-    let Moments { products, with_sparse } = reduce(0..rows.len(), piece_rows, &accumulate, &Moments::plus);
+    let Moments { products, with_sparse } =
+        reduce((0..rows.len(), rows.width()), piece_rows, &accumulate, &Moments::plus);
     let (x, sparse) = (&rows.samples.x, rows.sparse());
     let sparse_columns = sparse.transposed();
 
