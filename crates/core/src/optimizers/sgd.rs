@@ -176,13 +176,15 @@ impl WithSimd for Updates<'_> {
         let (keep, has_bias) = (1.0 - sgd.eta * sgd.loss.lambda / y.len() as f64, f64::from(sgd.loss.bias));
         let rows_ahead = (512 / p.max(1)).clamp(2, 24);
         for (k, &i) in rows.iter().enumerate() {
-            if let Some(&coming) = rows.get(k + rows_ahead) {
-                prefetch(&x[coming * p..][..p]);
-                prefetch(&y[coming..=coming]);
-            }
+            // A long row in two halves, since the CPU drops the requests of too long a burst.
+            let coming = rows.get(k + rows_ahead).copied().unwrap_or(i);
+            let (first_half, second_half) = x[coming * p..][..p].split_at(p.min((p / 2).max(128)));
+            prefetch(first_half);
+            prefetch(&y[coming..=coming]);
             let x_i = &x[i * p..][..p];
             let target = if mean_gradient.is_some() { 0.0 } else { y[i] };
             let step = -sgd.eta * (dot(simd, w, x_i) + (*bias - target));
+            prefetch(second_half);
             scale_and_add(simd, keep, w, step, x_i);
             *bias += step * has_bias;
             if let Some([of_bias, of_w @ ..]) = mean_gradient {
