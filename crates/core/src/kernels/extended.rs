@@ -59,6 +59,28 @@ impl ExtendedVector {
     pub fn add_multiple(&mut self, factor: Extended, other: &Self) {
         Arch::new().dispatch(AddMultiple(self, factor, other));
     }
+
+    /// selfᵢ·otherᵢ for each i. Both are equally long.
+    pub fn times(&self, other: &Self) -> Self {
+        let mut product = self.clone();
+        // A plain loop, which the compiler vectorizes once it may use this CPU's fused multiply-add.
+        Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let entries = product.high.iter_mut().zip(&mut product.low).zip(other.high.iter().zip(&other.low));
+                for ((high, low), other) in entries {
+                    let (sum, error) = mul_add(pulp::Scalar, (*high, *low), (*other.0, *other.1), (0.0, 0.0));
+                    (*high, *low) = two_sum(pulp::Scalar, sum, error);
+                }
+            },
+        );
+        product
+    }
+
+    /// `len` times `value`.
+    pub fn repeat(value: f64, len: usize) -> Self {
+        Self { high: vec![value; len], low: vec![0.0; len] }
+    }
 }
 
 impl FromIterator<Extended> for ExtendedVector {

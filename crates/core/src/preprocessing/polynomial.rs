@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::require;
-use crate::kernels::extended::Extended;
+use crate::kernels::blocks;
+use crate::kernels::extended::{Extended, ExtendedVector};
 
 /// The highest degree.
 pub const MAX_DEGREE: usize = 30;
@@ -69,14 +70,22 @@ impl Polynomial {
         let start = numbers.len();
         numbers.resize(start + self.degree * x.len(), 0.0);
         remainders.resize(numbers.len(), 0.0);
-        for (row, &value) in x.iter().enumerate() {
-            let u = (Extended::from(value) - Extended::from(self.centre)) * Extended::from(self.scale);
-            let times = |factor: f64, value: Extended| qd::Quad(factor * value.0, factor * value.1); // exact for 0, 1 and 2
-            for (k, term) in
-                self.terms(Extended::ONE, value.into(), |a, &p, b, &q| times(a, u * p) - times(b, q)).enumerate()
-            {
-                let cell = start + k * x.len() + row;
-                (numbers[cell], remainders[cell]) = (term.0, term.1);
+        for block in blocks(0..x.len(), 512) {
+            let repeat = |value: f64| ExtendedVector::repeat(value, block.len());
+            let values = ExtendedVector { high: x[block.clone()].to_vec(), low: vec![0.0; block.len()] };
+            let mut shifted = repeat(-self.centre);
+            shifted.add_multiple(Extended::ONE, &values);
+            let u = shifted.times(&repeat(self.scale));
+            let combine = |a: f64, p: &ExtendedVector, b: f64, q: &ExtendedVector| {
+                let mut term = repeat(0.0);
+                term.add_multiple(a.into(), &u.times(p));
+                term.add_multiple((-b).into(), q);
+                term
+            };
+            for (k, term) in self.terms(repeat(1.0), values, combine).enumerate() {
+                let first = start + k * x.len() + block.start;
+                numbers[first..][..block.len()].copy_from_slice(&term.high);
+                remainders[first..][..block.len()].copy_from_slice(&term.low);
             }
         }
     }
