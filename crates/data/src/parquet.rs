@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Once;
+use std::sync::{Once, OnceLock};
 
 use polars::io::parquet::metadata::FileMetadataRef;
 use polars::prelude::{ArrowDataType, DataFrame, DataType, ParquetReader, PolarsResult, SerReader, StringChunked};
@@ -17,6 +17,8 @@ const SAMPLE_ROWS: usize = 10_000;
 pub(crate) struct Parquet {
     metadata: FileMetadataRef,
     style: NumberStyle,
+    /// The first cells of each column as text, once they have been read.
+    samples: Vec<OnceLock<StringChunked>>,
 }
 
 /// Some consecutive rows, and how many come before them.
@@ -61,7 +63,7 @@ impl Parquet {
         let mut reader = ParquetReader::new(input.bytes()?);
         let (schema, metadata) = guarded(|| Ok((reader.schema()?, reader.get_metadata()?.clone())))?;
         let style = options.decimal.map(|decimal| NumberStyle { decimal, groups: true }).unwrap_or_default();
-        let format = Self { metadata, style };
+        let format = Self { metadata, style, samples: vec![OnceLock::new(); schema.len()] };
         let mut columns = Vec::new();
         for (position, field) in schema.iter_values().enumerate() {
             // pandas stores a row index that is not 0, 1, 2, … under this name.
@@ -95,10 +97,13 @@ impl Parquet {
         Ok(frame)
     }
 
-    /// The first cells of a column, as text.
-    fn sample(&self, input: &Input, position: usize) -> Result<StringChunked> {
+    fn sample(&self, input: &Input, position: usize) -> Result<&StringChunked> {
+        if let Some(text) = self.samples[position].get() {
+            return Ok(text);
+        }
         let sample = self.read(input, vec![position], 0, SAMPLE_ROWS)?;
-        guarded(|| Ok(sample.columns()[0].cast(&DataType::String)?.str()?.clone()))
+        let text = guarded(|| Ok(sample.columns()[0].cast(&DataType::String)?.str()?.clone()))?;
+        Ok(self.samples[position].get_or_init(|| text))
     }
 
     /// As many rows as a chunk of text would hold, at 4 bytes a cell.

@@ -6,7 +6,7 @@ use crate::Summary;
 use crate::kernels::extended::{Extended, ExtendedVector};
 use crate::kernels::irregular;
 use crate::kernels::triangle::Triangle;
-use crate::summary::is_rounding_noise;
+use crate::summary::{is_rounding_noise, product};
 
 pub(super) struct Equations<'a> {
     pub problem: &'a LeastSquares,
@@ -25,10 +25,8 @@ impl Equations<'_> {
         Extended::from(self.summary.rows as f64)
     }
 
-    /// An entry of C, or of [X y]ᵀ[X y] without an intercept.
     pub fn a(&self, i: usize, j: usize) -> Extended {
-        let Summary { mean, cross, .. } = &self.summary;
-        if self.problem.intercept { cross[[i, j]] } else { cross[[i, j]] + self.n() * mean[i] * mean[j] }
+        product(&self.summary, self.problem.intercept, i, j)
     }
 
     pub fn penalty(&self, j: usize) -> Extended {

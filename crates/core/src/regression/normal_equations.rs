@@ -8,6 +8,7 @@ use super::suspects::Suspects;
 use crate::kernels::cholesky::Cholesky;
 use crate::kernels::extended::Extended;
 use crate::kernels::from_rows;
+use crate::summary::product;
 use crate::{Matrix, Summary, Vector};
 
 /// A share of a column this small can be rounding error, at the condition numbers for which f64 is used.
@@ -28,7 +29,7 @@ pub(super) struct NormalEquations<'a> {
 impl<'a> NormalEquations<'a> {
     pub fn new(problem: &LeastSquares, summary: &'a Summary) -> Self {
         let (n, y) = (summary.rows() as f64, summary.features());
-        let entry = |i: usize, j: usize| entry(problem, summary, i, j);
+        let entry = |i: usize, j: usize| product(summary, problem.intercept, i, j);
         let varies = |&j: &usize| if problem.intercept { !summary.is_constant(j) } else { entry(j, j) > 0.0 };
         let columns: Vec<usize> = (0..y).filter(varies).collect();
         let (diagonal, b): (Vec<f64>, Vec<f64>) = columns.iter().map(|&j| (entry(j, j), entry(y, j))).unzip();
@@ -40,7 +41,10 @@ impl<'a> NormalEquations<'a> {
     fn a_plus(&self, added_diagonal: &Vector) -> Matrix {
         let Self { problem, summary, columns, .. } = self;
         from_rows((columns.len(), columns.len()), |i, row| {
-            row.iter_mut().zip(columns).skip(i).for_each(|(a, &j)| *a = entry(problem, summary, columns[i], j));
+            row.iter_mut()
+                .zip(columns)
+                .skip(i)
+                .for_each(|(a, &j)| *a = product(summary, problem.intercept, columns[i], j));
             row[i] += added_diagonal[i];
         })
     }
@@ -88,12 +92,6 @@ impl<'a> NormalEquations<'a> {
         }
         weights
     }
-}
-
-/// An entry of C, or of [X y]ᵀ[X y] without an intercept.
-fn entry(problem: &LeastSquares, summary: &Summary, i: usize, j: usize) -> f64 {
-    let Summary { rows, mean, cross, .. } = summary;
-    if problem.intercept { cross[[i, j]] } else { cross[[i, j]] + *rows as f64 * mean[i].0 * mean[j].0 }
 }
 
 /// The solved equations.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView1, s};
+use ndarray::s;
 
 use super::Fit;
 use super::normal_equations::Solution;
@@ -46,17 +46,17 @@ pub(super) fn refine(solution: Solution, batches: &dyn Batches) -> Result<Fit> {
 
 /// Xᵀr, then Σr, then Σr².
 fn residual_sums(samples: &Samples, range: Range<usize>, weights: &[Extended]) -> Vec<Extended> {
+    const BLOCK_ROWS: usize = 256;
     let (x, p) = (&samples.x, weights.len() - 1);
     let [dense_weights, sparse_weights] = x.split(|j| weights[j + 1]);
     let [dense_positions, sparse_positions] = x.split(|j| j);
     let (mut sums, mut columns) = (vec![Extended::ZERO; p + 2], vec![ExtendedVector::default(); x.numbers.ncols()]);
-    let (r, ones) = (&mut ExtendedVector::default(), &mut ExtendedVector::default());
-    for block in blocks(range, 256) {
+    let (r, ones) = (&mut ExtendedVector::default(), &ExtendedVector::repeat(1.0, BLOCK_ROWS));
+    for block in blocks(range, BLOCK_ROWS) {
         for (column, values) in columns.iter_mut().zip(x.numbers.slice(s![block.clone(), ..]).columns()) {
             column.assign(values);
         }
         r.assign(samples.y.slice(s![block.clone()]));
-        ones.assign(ArrayView1::from(&[1.0; 256][..block.len()]));
         r.add_multiple(-weights[0], ones);
         columns.iter().zip(&dense_weights).for_each(|(column, &w)| r.add_multiple(-w, column));
         if !sparse_weights.is_empty() {

@@ -40,7 +40,7 @@ impl Suspects {
             return Ok(None);
         }
         let involved = Vec::from_iter(self.0.iter().flatten().copied().collect::<BTreeSet<_>>());
-        let summary = extended_summary(&Columns(rows, &involved))?;
+        let summary = extended_summary(&SomeColumns(rows, &involved))?;
         let prove = |set: &Vec<usize>| {
             let set: Vec<usize> = set.iter().map(|&j| involved.partition_point(|&k| k < j)).collect();
             let found = Equations { problem, summary: select(&summary, &set) }.eliminate().dependencies;
@@ -72,9 +72,9 @@ impl Confirmed {
 }
 
 /// The listed columns of some rows.
-struct Columns<'a>(&'a dyn Batches, &'a [usize]);
+struct SomeColumns<'a>(&'a dyn Batches, &'a [usize]);
 
-impl Batches for Columns<'_> {
+impl Batches for SomeColumns<'_> {
     fn for_each(&self, visit: &mut (dyn FnMut(&Samples) + Send)) -> Result<()> {
         let &Self(rows, columns) = self;
         rows.for_each(&mut |samples| visit(&Samples { x: samples.x.select_columns(columns), y: samples.y().into() }))

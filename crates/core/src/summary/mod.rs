@@ -172,6 +172,17 @@ pub(crate) fn extended_summary(batches: &dyn Batches) -> Result<Summary<Extended
     checked(total.ok_or(Error::NoRows)?)
 }
 
+/// An entry of C if `centred`, and otherwise of [X y]ᵀ[X y], which a model without an intercept needs.
+#[inline]
+pub(crate) fn product<T: Precision>(summary: &Summary<T>, centred: bool, i: usize, j: usize) -> T {
+    let Summary { rows, mean, cross, .. } = summary;
+    if centred {
+        cross[[i, j]]
+    } else {
+        cross[[i, j]] + T::from(*rows as f64) * T::narrow(mean[i]) * T::narrow(mean[j])
+    }
+}
+
 pub(crate) fn select<T: Precision>(summary: &Summary<T>, columns: &[usize]) -> Summary<T> {
     let kept: Vec<usize> = columns.iter().copied().chain([summary.mean.len() - 1]).collect();
     let cross = from_rows((kept.len(), kept.len()), |i, row| {
