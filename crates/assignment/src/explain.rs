@@ -1,5 +1,6 @@
 //! Sentences and plots about a run that several binaries need. Each is true of the run that it is given.
 
+use fitlab_core::Vector;
 use fitlab_core::optimizers::{Outcome, Stop};
 use fitlab_core::regression::{CrossValidation, Spectrum};
 use report::{Colour, Plot, Scale, Series, count, digits};
@@ -29,6 +30,16 @@ pub fn divergence(run: &Outcome, symbol: &str, rate: f64, spectrum: &Spectrum) -
             run.steps + 1
         )
     })
+}
+
+/// ‖w − w*‖ / ‖w*‖.
+pub fn relative_distance(w: &Vector, optimum: &Vector) -> f64 {
+    ((w - optimum).pow2().sum() / optimum.pow2().sum().max(f64::MIN_POSITIVE)).sqrt()
+}
+
+/// The `losses` of a run, and then that of the step which revealed divergence, so that a plot shows the rise.
+pub fn with_refused_step(losses: &[f64], run: &Outcome) -> Vec<f64> {
+    losses.iter().copied().chain(run.refused.iter().map(|point| point.value)).collect()
 }
 
 /// The position of the lowest value.

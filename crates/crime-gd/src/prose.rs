@@ -1,6 +1,6 @@
 //! The report's text, tables and figures.
 
-use assignment::explain::{against, divergence, ending, weight_name};
+use assignment::explain::{against, divergence, ending, relative_distance, weight_name, with_refused_step};
 use fitlab_core::optimizers::Stop;
 use fitlab_core::regression::{Fit, Spectrum};
 use report::{Colour, Figure, Plot, Scale, Section, Series, Table, code, count, digits, number, percent};
@@ -138,8 +138,7 @@ impl Story<'_> {
         let Some(spectrum) = self.spectrum.filter(|spectrum| eta < spectrum.stability_limit()) else {
             return "They differ because η is above the stability limit, so descent cannot reach the minimum.".into();
         };
-        let norm = |v: &fitlab_core::Vector| v.dot(v).sqrt();
-        let distance = norm(&(&run.end.x - &exact)) / norm(&exact).max(f64::MIN_POSITIVE);
+        let distance = relative_distance(&run.end.x, &exact);
         if distance < 1e-3 {
             return format!(
                 "The two weight vectors agree to within {} of their length: descent has reached the minimum.",
@@ -173,8 +172,7 @@ impl Story<'_> {
     pub fn curve(&self, section: Section, minimum: f64) -> Section {
         let errors = &self.descent.errors;
         let (start, end) = (errors[0], errors[errors.len() - 1]);
-        let drawn: Vec<f64> =
-            errors.iter().copied().chain(self.descent.run.refused.iter().map(|point| point.value)).collect();
+        let drawn = with_refused_step(errors, &self.descent.run);
         let excess: Vec<f64> = drawn.iter().map(|error| error - minimum).collect();
         let curve = |y_label: &str, values: &[f64]| {
             Plot::new("iteration", y_label).with([Series::steps("gradient descent", Colour::Blue, 0, values)])

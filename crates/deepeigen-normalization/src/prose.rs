@@ -1,6 +1,6 @@
 //! The report's text, tables and figures.
 
-use assignment::explain::{against, divergence, ending};
+use assignment::explain::{against, divergence, ending, relative_distance, with_refused_step};
 use fitlab_core::Vector;
 use fitlab_core::optimizers::Stop;
 use fitlab_core::regression::Fit;
@@ -70,8 +70,7 @@ impl Story<'_> {
             ("gradient descent", Colour::Blue, &problem.scaler.raw_weights(&descent.run.end.x)),
             ("optimum", Colour::Red, &self.best.weights()),
         ];
-        let drawn: Vec<f64> =
-            descent.losses.iter().copied().chain(descent.run.refused.iter().map(|point| point.value)).collect();
+        let drawn = with_refused_step(&descent.losses, &descent.run);
         let loss = Plot::new("epoch", LOSS).scales(Scale::Linear, Scale::Auto);
         let loss = loss.with([
             Series::steps("gradient descent", Colour::Blue, 0, &drawn),
@@ -86,9 +85,8 @@ impl Story<'_> {
 
     /// How the run ended, and how near it came to the optimum.
     fn outcome(&self, problem: &Problem, descent: &Descent) -> String {
-        let (run, best) = (&descent.run, self.best.weights());
-        let gap = problem.scaler.raw_weights(&run.end.x) - &best;
-        let distance = (gap.dot(&gap) / best.dot(&best).max(f64::MIN_POSITIVE)).sqrt();
+        let run = &descent.run;
+        let distance = relative_distance(&problem.scaler.raw_weights(&run.end.x), &self.best.weights());
         let end = match run.stop {
             Stop::Diverged => return format!("The run {}.", ending(run, "epoch")),
             Stop::MaxIterations => format!("After {}", count(run.steps, "epoch")),

@@ -5,7 +5,7 @@ mod pipeline;
 mod prose;
 
 use anyhow::Result;
-use assignment::explain::lowest;
+use assignment::explain::{lowest, relative_distance};
 use assignment::{Job, encode_split};
 use data::{Dataset, Labelled};
 use fitlab_core::optimizers::Outcome;
@@ -76,7 +76,7 @@ impl Standardized {
     fn check_descent(&self, lambda: f64) -> Result<DescentCheck> {
         let run = ridgereg(self.train.x().clone(), self.train.y(), lambda)?;
         let exact = LeastSquares::ridge(lambda)?.fit_summary(&self.after, &self.train)?.weights();
-        let distance = ((&run.end.x - &exact).pow2().sum() / exact.pow2().sum().max(f64::MIN_POSITIVE)).sqrt();
+        let distance = relative_distance(&run.end.x, &exact);
         let test_mse = (predridgereg(self.test.x(), &run.end.x) - self.test.y()).pow2().mean().unwrap_or_default();
         Ok(DescentCheck { lambda, spectrum: Loss::SSE.ridge(lambda)?.spectrum(&self.after)?, run, distance, test_mse })
     }

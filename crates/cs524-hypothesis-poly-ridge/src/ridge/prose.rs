@@ -123,7 +123,7 @@ pub fn cross_validation(section: Section, validation: &CrossValidation) -> Secti
             .with([over_lambdas(&near_lambdas, "mean", Colour::Blue, near_means).dotted(), marks[0].clone()]),
     ];
     let row = |label: &str, i: usize| [label.into(), number(lambdas[i]), number(mean[i])];
-    let at_best = validation.fold_mse.column(best);
+    let (best_fold, worst_fold) = report::extent(validation.fold_mse.column(best).iter().copied());
     let gain = if mean[first] - mean[best] < error {
         "The gain over the smallest λ is less than one standard error, so there is little overfitting for a penalty to cure."
     } else {
@@ -147,7 +147,7 @@ pub fn cross_validation(section: Section, validation: &CrossValidation) -> Secti
             "We choose λ = {}, which has the lowest mean error.{} There the folds range from {} to {}, depending on which rows they hold, so the \
              mean has a standard error of {}. {gain}{high_end} The largest λ within one standard error of the minimum is {}; it is the choice for \
              whoever wants the most strongly shrunk model that the folds cannot tell from the best.",
-            digits(lambdas[best], 4), on_the_edge(lambdas, best), digits(at_best.fold(f64::MAX, |a, &b| a.min(b)), 3), digits(at_best.fold(0.0, |a, &b| b.max(a)), 3),
+            digits(lambdas[best], 4), on_the_edge(lambdas, best), digits(best_fold, 3), digits(worst_fold, 3),
             digits(error, 2), digits(lambdas[simplest], 4)
         ))
 }

@@ -169,9 +169,8 @@ fn rates_finding(trials: &Trials, optimum: f64, limit: f64) -> String {
 
 /// How far apart the final training losses of the three starts are. `None` if one diverged.
 fn spread_of_starts(trials: &Trials) -> Option<f64> {
-    let losses = || trials.starts.iter().map(|trial| trial.losses[0]);
-    (!trials.starts.iter().any(Trial::has_diverged))
-        .then(|| losses().fold(0.0, f64::max) / losses().fold(f64::MAX, f64::min) - 1.0)
+    let (least, most) = report::extent(trials.starts.iter().map(|trial| trial.losses[0]));
+    (!trials.starts.iter().any(Trial::has_diverged)).then(|| most / least - 1.0)
 }
 
 pub fn tuning(section: Section, trials: &Trials, optimum: f64, limit: f64) -> Section {
