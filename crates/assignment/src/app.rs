@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use data::course::Store;
+use data::output::Folder;
 use report::{Detail, Section, Table};
 use serde_json::json;
 
@@ -30,6 +31,9 @@ struct Common {
     /// The folder to write to [default: output/ and this binary's name]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Replace files in that folder that fitlab did not write, or that were changed since
+    #[arg(long)]
+    force: bool,
     /// Never download; without the course files, run on labelled stand-ins
     #[arg(long)]
     offline: bool,
@@ -151,7 +155,7 @@ fn solve<S: Sheet>(
     names.extend(
         job.files.iter().map(|(name, _)| name.clone()).chain(document.figures().next().map(|_| "figures/".into())),
     );
-    output::write_report(&folder, &document, is_full, job.files)?;
+    output::write_report(Folder::new(&folder, common.force), &document, is_full, job.files)?;
 
     if common.json {
         cli::print_json(&results)?;

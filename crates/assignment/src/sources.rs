@@ -99,7 +99,7 @@ impl Sources {
         let (Target::NamedOrFirst(name) | Target::NamedOrLast(name)) = target;
         let first = reader
             .columns()
-            .find(|(_, kind)| *kind != data::Kind::Ids)
+            .find(|(_, kind)| !matches!(kind, data::Kind::Ids | data::Kind::Index))
             .filter(|_| matches!(target, Target::NamedOrFirst(_)));
         let usual = reader.find(name).ok().or(first).map(|(name, _)| name.to_owned());
         let roles = Roles { target: self.roles.target.clone().or(usual), ..self.roles.clone() };
@@ -108,7 +108,7 @@ impl Sources {
 
     /// The columns of `like`, from another file.
     pub fn load_like(&mut self, reader: &Reader, like: &Dataset) -> Result<Dataset> {
-        self.load_selection(reader, like.selection.in_file(reader)?)
+        self.load_selection(reader, Selection::like(like, reader)?)
     }
 
     fn load_selection(&mut self, reader: &Reader, selection: Selection) -> Result<Dataset> {

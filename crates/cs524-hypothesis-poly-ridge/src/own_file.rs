@@ -12,6 +12,7 @@ pub fn read_columns<const N: usize>(path: &Path, names: [&str; N]) -> Result<([V
     let roles = Roles {
         target: Some(names[N - 1].into()),
         features: names[..N - 1].iter().map(|&name| name.into()).collect(),
+        numeric: names.map(Into::into).into(),
         ..Roles::default()
     };
     let Dataset { mut rows, notes, .. } = Selection::choose(&reader, &roles)?.load(&reader)?;

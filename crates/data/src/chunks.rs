@@ -9,6 +9,8 @@ use rayon::prelude::*;
 use crate::{Problem, Result};
 
 pub(crate) const CHUNK_BYTES: usize = 4 << 20;
+/// The last chunk holds at least this much, so that what stands under a table is in it.
+pub(crate) const FOOTER_BYTES: usize = 64 << 10;
 
 /// Each batch costs a fit O(terms²) whatever its length, so a table with many terms comes in longer batches.
 /// A byte of text takes more memory in a sparse term than in a dense one, so those count half.
@@ -19,6 +21,8 @@ pub(crate) fn chunk_bytes(dense: usize, sparse: usize) -> usize {
 pub(crate) struct Chunk {
     pub text: Vec<u8>,
     pub first_line: usize,
+    /// Its line breaks.
+    pub lines: usize,
     pub is_last: bool,
 }
 
@@ -59,22 +63,22 @@ impl<R: Read> Chunks<R> {
         if text.is_empty() {
             return Ok(None);
         }
-        let line_at = |offset: usize| self.line + memchr_iter(newline, &text[..offset]).count();
-        let (last_row_end, open_quote) = match separator {
-            Some(separator) => last_unquoted(&text, newline, separator),
-            None => (memrchr(newline, &text), None),
+        let open = if at_end { &text[..] } else { &text[..text.len() - FOOTER_BYTES] };
+        let last_row_end = match separator {
+            Some(separator) => check_quotes(open, newline, separator, self.line, at_end)?,
+            None => memrchr(newline, open),
         };
         let full = (max_lines < text.len()).then(|| memchr_iter(newline, &text).nth(max_lines - 1)).flatten();
-        let end = match (full.or(last_row_end.filter(|_| !at_end)), open_quote) {
-            (Some(newline), _) => newline + 1,
-            (None, Some(quote)) if at_end => return Err(Problem::UnclosedQuote.on_line(line_at(quote))),
-            (None, _) if at_end => text.len(),
-            (None, _) => return Err(Problem::RowTooLong { mebibytes: max_bytes >> 20 }.on_line(self.line)),
+        let end = match full.or(last_row_end.filter(|_| !at_end)) {
+            Some(newline) => newline + 1,
+            None if at_end => text.len(),
+            None => return Err(Problem::RowTooLong { mebibytes: max_bytes >> 20 }.on_line(self.line)),
         };
         let first_line = self.line;
-        self.line = line_at(end);
+        let lines = memchr_iter(newline, &text[..end]).count();
+        self.line += lines;
         self.rest = text.split_off(end);
-        Ok(Some(Chunk { text, first_line, is_last: at_end && self.rest.is_empty() }))
+        Ok(Some(Chunk { text, first_line, lines, is_last: at_end && self.rest.is_empty() }))
     }
 }
 
@@ -86,23 +90,47 @@ impl<R: Read> Iterator for Chunks<R> {
     }
 }
 
-/// The last line break outside quotes, and the quote that is still open at the end, if any.
+/// Refuses a quote that is never closed, and otherwise returns the last line break outside quotes.
 ///
 /// As in the `csv-core` crate, a quote opens only at the start of a cell, and inside quotes `""` is a quote.
-fn last_unquoted(text: &[u8], newline: u8, separator: u8) -> (Option<usize>, Option<usize>) {
-    let (mut last, mut open, mut outside_from) = (None, None, 0);
-    let mut quotes = memchr_iter(b'"', text).peekable();
+/// One that seems to close lines later, in the middle of a cell, has swallowed the rows between.
+pub(crate) fn check_quotes(
+    text: &[u8],
+    newline: u8,
+    separator: u8,
+    first_line: usize,
+    is_whole: bool,
+) -> Result<Option<usize>> {
+    let unclosed =
+        |quote: usize| Problem::UnclosedQuote.on_line(first_line + memchr_iter(newline, &text[..quote]).count());
+    let divides = |byte: u8| [separator, b'\n', b'\r'].contains(&byte) || (separator == b' ' && byte == b'\t');
     let last_between = |from: usize, to: usize| memrchr(newline, &text[from..to]).map(|offset| from + offset);
+    let mut last = None;
+    let mut open = None;
+    let mut outside_from = 0;
+    let mut quotes = memchr_iter(b'"', text).peekable();
     while let Some(quote) = quotes.next() {
-        let starts_cell =
-            |before: u8| [separator, b'\n', b'\r'].contains(&before) || (separator == b' ' && before == b'\t');
-        if open.is_none() && (quote == 0 || starts_cell(text[quote - 1])) {
-            (last, open) = (last_between(outside_from, quote).or(last), Some(quote));
-        } else if open.is_some() && quotes.next_if_eq(&(quote + 1)).is_none() {
-            (open, outside_from) = (None, quote + 1);
+        match open {
+            None if quote == 0 || divides(text[quote - 1]) => {
+                last = last_between(outside_from, quote).or(last);
+                open = Some(quote);
+            }
+            Some(opening) if quotes.next_if_eq(&(quote + 1)).is_none() => {
+                let ends_cell = text.get(quote + 1).is_none_or(|&next| divides(next) || next == b' ');
+                if !ends_cell && last_between(opening, quote).is_some() {
+                    return Err(unclosed(opening));
+                }
+                open = None;
+                outside_from = quote + 1;
+            }
+            _ => {}
         }
     }
-    if open.is_some() { (last, open) } else { (last_between(outside_from, text.len()).or(last), None) }
+    match open {
+        Some(opening) if is_whole || text.len() - opening > CHUNK_BYTES / 2 => Err(unclosed(opening)),
+        Some(_) => Ok(last),
+        None => Ok(last_between(outside_from, text.len()).or(last)),
+    }
 }
 
 /// Maps `items` on all threads, a few at a time while the next few are read, and consumes the results in order.

@@ -1,78 +1,100 @@
-//! Collects the cells of one column into a polars column. Every format's text cells go through here.
+//! Collects the cells of one column. Every format's text cells go through here.
 
 use std::borrow::Cow;
 
-use polars::prelude::{Column, Float64Chunked, IntoColumn, StringChunkedBuilder};
+use fitlab_core::preprocessing::{Column, Values};
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::excerpt;
-use crate::number::{NumberStyle, Readings, means_missing, read_plain};
-use crate::{Problem, Wanted};
+use crate::number::{is_spreadsheet_error, read_plain};
+use crate::{Problem, ReadAs, Wanted};
 
 pub(crate) struct ColumnBuilder<'a> {
     pub wanted: &'a Wanted,
-    style: NumberStyle,
-    missing_numbers: Vec<f64>,
+    takes_plain_numbers: bool,
     numbers: Vec<f64>,
-    words: Option<Box<StringChunkedBuilder>>,
+    codes: Vec<Option<u32>>,
+    levels: HashMap<String, u32>,
+    /// The code of each spelling met so far, so that it is cleaned only once.
+    spellings: HashMap<Box<[u8]>, Option<u32>>,
 }
 
 impl<'a> ColumnBuilder<'a> {
-    pub fn new(wanted: &'a Wanted, style: NumberStyle, rows: usize) -> Self {
+    pub fn new(wanted: &'a Wanted, rows: usize) -> Self {
         Self {
             wanted,
-            style,
-            missing_numbers: missing_numbers(wanted, style),
-            numbers: Vec::with_capacity(if wanted.as_words { 0 } else { rows }),
-            words: wanted.as_words.then(|| Box::new(StringChunkedBuilder::new(wanted.name.as_str().into(), rows))),
+            takes_plain_numbers: wanted.read_as == ReadAs::Numbers && wanted.style.sign.is_none(),
+            numbers: Vec::with_capacity(if wanted.as_words() { 0 } else { rows }),
+            codes: Vec::with_capacity(if wanted.as_words() { rows } else { 0 }),
+            levels: HashMap::default(),
+            spellings: HashMap::default(),
         }
     }
 
     #[inline]
     pub fn push(&mut self, cell: &[u8]) -> Result<(), Problem> {
-        if self.words.is_none()
-            && let Some(value) = read_plain(cell, self.style.decimal)
+        if self.takes_plain_numbers
+            && let Some(value) = read_plain(cell, self.wanted.style.decimal)
         {
             self.numbers.push(value);
-            return Ok(());
-        }
-        self.push_text(cell)
-    }
-
-    fn push_text(&mut self, cell: &[u8]) -> Result<(), Problem> {
-        let text = clean(cell)?;
-        let is_marked = self.wanted.missing.iter().any(|marker| marker == text);
-        match &mut self.words {
-            Some(words) => words.append_option((!is_marked && !["", "?"].contains(&text)).then(|| tidy(text))),
-            None if is_marked => self.numbers.push(f64::NAN),
-            None => self.numbers.push(number(text, self.style)?),
+        } else if self.wanted.as_words() {
+            let code = self.code_of(cell)?;
+            self.codes.push(code);
+        } else {
+            self.numbers.push(number(clean(cell)?, self.wanted)?);
         }
         Ok(())
     }
 
+    fn code_of(&mut self, cell: &[u8]) -> Result<Option<u32>, Problem> {
+        if let Some(&code) = self.spellings.get(cell) {
+            return Ok(code);
+        }
+        let text = clean(cell)?;
+        let is_missing = ["", "?"].contains(&text) || is_spreadsheet_error(text) || self.wanted.is_marked(text);
+        let next = self.levels.len() as u32;
+        let code = (!is_missing).then(|| *self.levels.entry(level(text)).or_insert(next));
+        self.spellings.insert(cell.into(), code);
+        Ok(code)
+    }
+
     /// For formats that store numbers as such. NaN is a missing value.
     pub fn push_number(&mut self, value: f64) -> Result<(), Problem> {
-        if self.words.is_some() || value.is_infinite() {
-            return self.push_text(if value.is_nan() { String::new() } else { value.to_string() }.as_bytes());
+        if self.wanted.as_words() || value.is_infinite() {
+            return self.push(if value.is_nan() { String::new() } else { value.to_string() }.as_bytes());
         }
         self.numbers.push(value);
         Ok(())
     }
 
+    /// Takes back the cells after the first `rows`.
+    pub fn truncate(&mut self, rows: usize) {
+        self.numbers.truncate(rows);
+        self.codes.truncate(rows);
+    }
+
     pub fn finish(mut self) -> Column {
-        if let Some(words) = self.words {
-            return words.finish().into_column();
+        if self.wanted.as_words() {
+            let mut levels = vec![String::new(); self.levels.len()];
+            self.levels.into_iter().for_each(|(level, code)| levels[code as usize] = level);
+            return Column { name: self.wanted.name.clone(), values: Values::Words { levels, codes: self.codes } };
         }
-        for marker in self.missing_numbers {
+        for marker in missing_numbers(self.wanted) {
             self.numbers.iter_mut().filter(|value| **value == marker).for_each(|value| *value = f64::NAN);
         }
-        Float64Chunked::from_vec(self.wanted.name.as_str().into(), self.numbers).into_column()
+        Column::numbers(&self.wanted.name, self.numbers)
     }
 }
 
+/// A finite number, or NaN for a missing one.
+pub(crate) fn number(text: &str, wanted: &Wanted) -> Result<f64, Problem> {
+    if wanted.is_marked(text) { Ok(f64::NAN) } else { wanted.style.read(text) }
+}
+
 /// The user's missing markers that are numbers, so that `-999` also covers `-999.0`.
-pub(crate) fn missing_numbers(wanted: &Wanted, style: NumberStyle) -> Vec<f64> {
-    wanted.missing.iter().filter_map(|marker| read_plain(marker.as_bytes(), style.decimal)).collect()
+pub(crate) fn missing_numbers(wanted: &Wanted) -> Vec<f64> {
+    wanted.missing.iter().filter_map(|marker| read_plain(marker.as_bytes(), wanted.style.decimal)).collect()
 }
 
 /// The cell without padding, and without the quotes that padding hid from the tokenizer.
@@ -91,19 +113,7 @@ pub(crate) fn tidy(word: &str) -> Cow<'_, str> {
     word.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
-/// A finite number, or NaN for a missing one.
-pub(crate) fn number(text: &str, style: NumberStyle) -> Result<f64, Problem> {
-    if let Some(value) = read_plain(text.as_bytes(), style.decimal) {
-        return Ok(value);
-    }
-    let (readings, found) = (Readings::of(text), || excerpt(text.as_bytes()));
-    match readings.under(style.decimal) {
-        Some(reading) if reading.grouped && readings.is_ambiguous() && !style.groups => {
-            Err(Problem::AmbiguousNumber { found: found() })
-        }
-        Some(reading) if reading.value.is_finite() => Ok(reading.value),
-        None if means_missing(text) => Ok(f64::NAN),
-        _ if text.parse::<f64>().is_ok_and(f64::is_infinite) => Err(Problem::NotFinite { found: found() }),
-        _ => Err(Problem::NotANumber { found: found() }),
-    }
+/// pandas writes the level 2 as `2.0` once its column has a gap.
+fn level(word: &str) -> String {
+    tidy(word.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(word)).into_owned()
 }

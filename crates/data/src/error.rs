@@ -5,7 +5,7 @@ use std::fmt;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A position in a file, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Line(usize),
     /// In a file that has no lines.
@@ -29,19 +29,19 @@ pub enum Problem {
     Empty,
     #[error("no row is complete: each lacks a value, most often in `{column}`")]
     NoCompleteRows { column: String },
-    #[error("this is not a text or Parquet file; export spreadsheets as CSV, and unpack archives")]
+    #[error("this is not text, Parquet or an .xlsx workbook; save other spreadsheets as CSV, and unpack archives")]
     Binary,
-    #[error("the text {found:?} is not UTF-8; save the file as UTF-8")]
+    #[error("the text {found:?} is not UTF-8")]
     NotUtf8 { found: String },
-    #[error("the row is longer than {mebibytes} MiB, or a quote that opens here is never closed")]
+    #[error("the row is longer than {mebibytes} MiB")]
     RowTooLong { mebibytes: usize },
-    #[error("a quote that opens here is never closed; is the file cut off?")]
+    #[error("a quote that opens here is never closed; is it a stray one, or is the file cut off?")]
     UnclosedQuote,
     #[error("expected {expected} fields, found {found}")]
     FieldCount { expected: usize, found: usize },
     #[error("the file has {found} columns, and the limit is {limit}")]
     TooManyColumns { found: usize, limit: usize },
-    #[error("cannot tell whether this line is a header or a row with a typo ({found:?})")]
+    #[error("cannot tell whether this line is a header or a row of data ({found:?})")]
     AmbiguousHeader { found: String },
     #[error("two columns have this name; rename one")]
     DuplicateName,
@@ -51,8 +51,32 @@ pub enum Problem {
     NotFinite { found: String },
     #[error("cannot tell whether {found:?} has a decimal mark or a thousands separator")]
     AmbiguousNumber { found: String },
-    #[error("the last row starts with {found:?}, so it seems to sum up the others; delete it")]
-    TotalsRow { found: String },
+    #[error("{found:?} has another decimal mark than most numbers of the file")]
+    OtherDecimalMark { found: String },
+    #[error("expected a number with {sign:?}, as in the rows above, found {found:?}")]
+    OtherSign { found: String, sign: String },
+    #[error("{code} seems to be a code for a missing value: all other values lie from {low} to {high}")]
+    MissingCode { code: f64, low: f64, high: f64 },
+    #[error("{missing} cells are missing, and missing values would cost {lost} rows and leave only {kept}")]
+    MostlyMissing { missing: usize, lost: usize, kept: usize },
+    #[error("the value could mean either of the model's levels {first:?} and {second:?}; spell it as one of them")]
+    EitherLevel { first: String, second: String },
+    #[error("it is named as {first} and as {second}")]
+    TwoRoles { first: &'static str, second: &'static str },
+    #[error("there is no sheet {name:?}; the sheets are {known}")]
+    NoSuchSheet { name: String, known: String },
+    #[error("a sheet is named, but this is not a workbook")]
+    NotAWorkbook,
+    #[error("cannot read the workbook: {0}")]
+    Workbook(String),
+    #[error("it is an input, and would be overwritten; choose another name")]
+    OutputIsInput,
+    #[error("it is read-only; make it writable, or choose another name")]
+    ReadOnly,
+    #[error("a file of that name is there, and fitlab did not write it")]
+    NotOurs,
+    #[error("it has been changed since fitlab wrote it")]
+    ChangedSince,
     #[error("most values are numbers, but not {found:?}")]
     MostlyNumbers { found: String },
     #[error("the values {first:?} and {second:?} differ only in letter case, letter form or final punctuation")]

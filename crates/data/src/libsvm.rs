@@ -5,8 +5,8 @@ use fitlab_core::preprocessing::{Column, MAX_TERMS, Values};
 use crate::chunks::{Boundary, Chunk, Chunks, chunk_bytes, process};
 use crate::column::{ColumnBuilder, missing_numbers, number};
 use crate::error::excerpt;
-use crate::number::{NumberStyle, is_number, read_plain};
-use crate::reader::Columns;
+use crate::number::{is_number, read_plain};
+use crate::reader::{Columns, Heading};
 use crate::{Decimal, Input, Kind, Place, Problem, Result, Table, Wanted};
 
 /// Where the label stands among the columns, whose other positions are the file's own indices.
@@ -27,7 +27,7 @@ impl Libsvm {
     pub fn recognizes(sample: &[u8], newline: u8) -> bool {
         let is_pair = |token: &[u8]| token.iter().filter(|&&byte| byte == b':').count() == 1;
         let lines = sample.split(|&byte| byte == newline).map(|line| tokens(line).take(3).collect::<Vec<_>>());
-        let lines: Vec<Vec<&[u8]>> = lines.take(1000).filter(|tokens| tokens.len() > 1).take(20).collect();
+        let lines: Vec<Vec<&[u8]>> = lines.filter(|tokens| tokens.len() > 1).take(20).collect();
         let matches = |tokens: &&Vec<&[u8]>| {
             str::from_utf8(tokens[0]).is_ok_and(is_number) && is_pair(tokens[1]) && is_pair(tokens[tokens.len() - 1])
         };
@@ -53,8 +53,8 @@ impl Libsvm {
             (first, last) = (first.min(from), last.max(to));
             Ok(())
         })?;
-        let features = (first..=last).map(|index| (format!("x{index}"), Kind::Numbers, index));
-        Ok((format, features.chain([("y".into(), Kind::Numbers, LABEL)]).collect()))
+        let features = (first..=last).map(|index| Heading::new(format!("x{index}"), Kind::Numbers, index));
+        Ok((format, features.chain([Heading::new("y".into(), Kind::Numbers, LABEL)]).collect()))
     }
 
     /// The position of a feature such as `x7`, which is all zeros in a file that never mentions it.
@@ -75,25 +75,23 @@ impl Libsvm {
 
     pub fn parse(&self, chunk: &Chunk, wanted: &[Wanted]) -> Result<Table> {
         let (lines, entries) = self.entries(chunk, wanted)?;
-        let (rows, style) = (lines.len(), NumberStyle::default());
-        let (mut dense, mut sparse) = (Vec::new(), Vec::new());
-        for (position, (wanted, mut entries)) in wanted.iter().zip(entries).enumerate() {
+        let column = |(wanted, mut entries): (&Wanted, Entries)| {
+            let rows = lines.len();
             if may_be_sparse(wanted) && ROWS_PER_ENTRY * entries.len() <= rows {
-                let markers = missing_numbers(wanted, style);
+                let markers = missing_numbers(wanted);
                 entries.iter_mut().filter(|entry| markers.contains(&entry.1)).for_each(|entry| entry.1 = f64::NAN);
-                sparse.push((position, Column { name: wanted.name.clone(), values: Values::Sparse { rows, entries } }));
-                continue;
+                return Ok(Column { name: wanted.name.clone(), values: Values::Sparse { rows, entries } });
             }
-            let (mut column, mut entries) = (ColumnBuilder::new(wanted, style, rows), entries.into_iter().peekable());
+            let mut column = ColumnBuilder::new(wanted, rows);
+            let mut entries = entries.into_iter().peekable();
             for (row, &line) in lines.iter().enumerate() {
                 let value = entries.next_if(|entry| entry.0 == row).map_or(0.0, |entry| entry.1);
                 column.push_number(value).map_err(|problem| problem.on_line(line).in_column(&wanted.name))?;
             }
-            dense.push(column);
-        }
-        let mut table = Table::new(dense, lines, Place::Line);
-        table.sparse = sparse;
-        Ok(table)
+            Ok(column.finish())
+        };
+        let columns = wanted.iter().zip(entries).map(column).collect::<Result<_>>()?;
+        Ok(Table::new(columns, lines, Place::Line))
     }
 
     /// Each row's line, and for each wanted column the rows that mention it, with their values.
@@ -143,7 +141,7 @@ impl Libsvm {
 
 /// Not if a 0 stands for something else: a level, or a missing value.
 fn may_be_sparse(wanted: &Wanted) -> bool {
-    wanted.allows_sparse && !wanted.as_words && !missing_numbers(wanted, NumberStyle::default()).contains(&0.0)
+    wanted.allows_sparse && !wanted.as_words() && !missing_numbers(wanted).contains(&0.0)
 }
 
 /// The words of a line, up to any comment.
@@ -165,13 +163,5 @@ fn pair(token: &[u8]) -> Result<(usize, &[u8]), Problem> {
 }
 
 fn value(cell: &[u8], wanted: &Wanted) -> Result<f64, Problem> {
-    if let Some(value) = read_plain(cell, Decimal::Point) {
-        return Ok(value);
-    }
-    let text = String::from_utf8_lossy(cell);
-    if wanted.missing.iter().any(|marker| *marker == text) {
-        Ok(f64::NAN)
-    } else {
-        number(&text, NumberStyle::default())
-    }
+    read_plain(cell, Decimal::Point).map_or_else(|| number(&String::from_utf8_lossy(cell), wanted), Ok)
 }

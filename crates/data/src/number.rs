@@ -1,20 +1,65 @@
 //! Numbers as people write them: decimal commas, thousands separators, and marks for "missing".
 
-use crate::Decimal;
+use crate::error::excerpt;
+use crate::{Decimal, Kind, Problem};
 
 /// What counts as missing among numbers, in any letter case. Among words only a blank and `?` do.
 const MISSING: [&str; 12] = ["", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "-", "."];
 
+const CURRENCIES: [char; 9] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪'];
+
 pub(crate) fn means_missing(cell: &str) -> bool {
-    MISSING.iter().any(|marker| marker.eq_ignore_ascii_case(cell))
+    MISSING.iter().any(|marker| marker.eq_ignore_ascii_case(cell)) || is_spreadsheet_error(cell)
 }
 
-/// How a file writes its numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Such as Excel's `#DIV/0!`, `#NAME?` and `#N/A`, in any language, or LibreOffice's `Err:502`.
+pub(crate) fn is_spreadsheet_error(cell: &str) -> bool {
+    let is_upper = cell.len() > 2 && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
+    let is_excels = cell.starts_with('#') && is_upper && cell.ends_with(['!', '?']);
+    is_excels || ["#N/A", "#NV", "#N/D", "#N/B"].contains(&cell) || cell.starts_with("Err:5")
+}
+
+/// 1 for true or yes, and 0 for false or no, in any letter case.
+pub(crate) fn truth(cell: &str) -> Option<f64> {
+    let among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    if among(["true", "yes", "wahr"]) { Some(1.0) } else { among(["false", "no", "falsch"]).then_some(0.0) }
+}
+
+/// The number in a cell such as `-$1,200`, `($5)`, `15.8%` or `41.2 kg`, and the sign or unit beside it.
+pub(crate) fn without_sign(cell: &str) -> Option<(String, &str)> {
+    let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let cell = bracketed.unwrap_or(cell);
+    let start = cell.find(|c: char| c.is_ascii_digit() || c == '.')?;
+    let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
+    let (before, digits, after) = (&cell[..start], cell.get(start..end)?, cell[end..].trim());
+    let in_front = before.trim_matches(|c: char| c.is_whitespace() || "-−+()".contains(c));
+    let is_currency = in_front.ends_with(CURRENCIES) || ["USD", "EUR", "GBP", "CHF"].contains(&in_front);
+    let is_of_unit = |c: char| c.is_alphabetic() || CURRENCIES.contains(&c) || "%°/²³".contains(c);
+    let is_unit = (1..=4).contains(&after.chars().count()) && after.chars().all(is_of_unit);
+    let sign = match (in_front, after) {
+        ("", _) if is_unit => after,
+        (_, "" | ")") if is_currency => in_front,
+        _ => return None,
+    };
+    let minus = if bracketed.is_some() || before.contains(['-', '−', '(']) { "-" } else { "" };
+    is_number(digits).then(|| (format!("{minus}{digits}"), sign))
+}
+
+/// A number with a currency or percent sign.
+pub(crate) fn is_price(cell: &str) -> bool {
+    without_sign(cell).is_some_and(|(_, sign)| sign == "%" || sign.ends_with(CURRENCIES))
+}
+
+/// How a column writes its numbers.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct NumberStyle {
     pub decimal: Decimal,
     /// Whether the other mark is known to separate thousands, so that `1,234` can be read.
     pub groups: bool,
+    /// The currency sign, percent sign or unit that every cell has. `12%` is 12.
+    pub sign: Option<String>,
+    /// Whether true and false stand for 1 and 0.
+    pub truths: bool,
 }
 
 /// What a cell would be under each decimal mark.
@@ -105,10 +150,17 @@ impl NumberStyle {
     /// The style that `cells` show. Only cells with a single reading, such as `0,5` or `1,234.5`, count as evidence.
     ///
     /// With no evidence the mark is the point, and a cell such as `1,234` is then refused.
-    pub fn infer<'a>(cells: impl Iterator<Item = &'a str>, separated_by_commas: bool) -> Self {
+    pub fn of_file<'a>(
+        cells: impl Iterator<Item = &'a str>,
+        given: Option<Decimal>,
+        separated_by_commas: bool,
+    ) -> Self {
+        if let Some(decimal) = given {
+            return Self { decimal, groups: true, ..Self::default() };
+        }
         let (mut votes, mut grouped) = ([0usize; 2], [false; 2]);
         for cell in cells.filter(|cell| cell.contains(['.', ','])) {
-            let (mark, reading) = match Readings::of(cell) {
+            let (mark, reading) = match Readings::of(without_sign(cell).as_ref().map_or(cell, |(number, _)| number)) {
                 Readings { point: Some(reading), comma: None } => (Decimal::Point, reading),
                 Readings { point: None, comma: Some(reading) } => (Decimal::Comma, reading),
                 _ => continue,
@@ -121,6 +173,41 @@ impl NumberStyle {
         }
         let [points, commas] = votes;
         let decimal = if commas > points { Decimal::Comma } else { Decimal::Point };
-        Self { decimal, groups: grouped[decimal as usize] || (separated_by_commas && points > 0 && commas == 0) }
+        let groups = grouped[decimal as usize] || (separated_by_commas && points > 0 && commas == 0);
+        Self { decimal, groups, ..Self::default() }
+    }
+
+    /// The file's style, with what is particular to the column that holds `cells`.
+    pub fn for_column(&self, kind: Kind, cells: &[&str]) -> Self {
+        let mut signs = cells.iter().filter(|cell| !means_missing(cell)).map(|cell| Some(without_sign(cell)?.1));
+        let sign = signs.next().flatten().filter(|&first| signs.all(|sign| sign == Some(first)));
+        // No one writes dollars or pounds with a decimal comma.
+        let groups = self.groups || (self.decimal == Decimal::Point && matches!(sign, Some("$" | "£")));
+        Self { decimal: self.decimal, groups, sign: sign.map(Into::into), truths: kind == Kind::Truths }
+    }
+
+    /// A finite number, or NaN for a missing one.
+    pub fn read(&self, text: &str) -> Result<f64, Problem> {
+        let found = || excerpt(text.as_bytes());
+        if means_missing(text) {
+            return Ok(f64::NAN);
+        } else if let Some(value) = truth(text).filter(|_| self.truths) {
+            return Ok(value);
+        }
+        let bare = match (&self.sign, without_sign(text)) {
+            (Some(sign), Some((bare, own))) if sign == own => bare,
+            (Some(sign), _) => return Err(Problem::OtherSign { found: found(), sign: sign.clone() }),
+            (None, _) => text.into(),
+        };
+        let readings = Readings::of(&bare);
+        match readings.under(self.decimal) {
+            Some(reading) if reading.grouped && readings.is_ambiguous() && !self.groups => {
+                Err(Problem::AmbiguousNumber { found: found() })
+            }
+            Some(reading) if reading.value.is_finite() => Ok(reading.value),
+            _ if bare.parse::<f64>().is_ok_and(f64::is_infinite) => Err(Problem::NotFinite { found: found() }),
+            _ if readings.any() => Err(Problem::OtherDecimalMark { found: found() }),
+            _ => Err(Problem::NotANumber { found: found() }),
+        }
     }
 }

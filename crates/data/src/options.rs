@@ -56,6 +56,19 @@ impl FromStr for Decimal {
     }
 }
 
+/// A character encoding, by any of its names in the WHATWG standard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl FromStr for Encoding {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let found = encoding_rs::Encoding::for_label_no_replacement(text.as_bytes());
+        found.map(Self).ok_or("expected a name such as windows-1252, latin1, macintosh, shift_jis, gbk or utf-16le")
+    }
+}
+
 /// A text that stands for a missing value: `TEXT` in every column, or `COLUMN=TEXT` in one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MissingMarker {
@@ -79,5 +92,10 @@ pub struct Options {
     pub header: Option<bool>,
     /// Lines to pass over at the top.
     pub skip: usize,
+    /// Rows to pass over at the end. With 0, every row there is data.
+    pub skip_footer: Option<usize>,
+    pub encoding: Option<Encoding>,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
     pub missing: Vec<MissingMarker>,
 }

@@ -2,14 +2,17 @@
 
 use std::io::Read;
 
+use flate2::read::MultiGzDecoder;
+
 use crate::chunks::{CHUNK_BYTES, Chunk, newline_of, process};
 use crate::delimited::Delimited;
 use crate::libsvm::Libsvm;
+use crate::number::NumberStyle;
 use crate::parquet::{Parquet, Slice};
-use crate::{Error, Input, Kind, MissingMarker, Options, Problem, Result, Table};
+use crate::{Decimal, Error, Input, Kind, MissingMarker, Options, Problem, Result, Separator, Table, levels, workbook};
 
 enum Format {
-    Delimited(Delimited),
+    Delimited(Box<Delimited>),
     Libsvm(Libsvm),
     Parquet(Parquet),
 }
@@ -19,7 +22,32 @@ pub struct Reader {
     input: Input,
     format: Format,
     columns: Columns,
-    missing: Vec<MissingMarker>,
+    options: Options,
+    /// Which sheet of a workbook this is, in words.
+    sheet: Option<String>,
+}
+
+/// A column of the file.
+pub(crate) struct Heading {
+    pub name: String,
+    pub kind: Kind,
+    /// In the format's own terms.
+    pub position: usize,
+    pub style: NumberStyle,
+}
+
+pub(crate) type Columns = Vec<Heading>;
+
+impl Heading {
+    pub fn new(name: String, kind: Kind, position: usize) -> Self {
+        Self { name, kind, position, style: NumberStyle::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadAs {
+    Numbers,
+    Words,
 }
 
 /// A column to read, and how.
@@ -27,18 +55,68 @@ pub struct Reader {
 pub struct Wanted {
     /// Its name in the tables.
     pub name: String,
-    pub as_words: bool,
+    pub read_as: ReadAs,
     /// Whether numbers that are mostly 0 may come as a sparse column.
     pub allows_sparse: bool,
     /// The texts that mark a missing value, besides the usual ones.
     pub missing: Vec<String>,
+    /// The levels of a model. Words that mean one of them are spelt as it is.
+    pub known_levels: Vec<String>,
     pub(crate) position: usize,
+    pub(crate) style: NumberStyle,
+}
+
+impl Wanted {
+    pub fn as_words(&self) -> bool {
+        self.read_as == ReadAs::Words
+    }
+
+    pub(crate) fn is_marked(&self, cell: &str) -> bool {
+        self.missing.iter().any(|marker| marker == cell)
+    }
 }
 
 impl Reader {
     pub fn open(input: Input, options: &Options) -> Result<Self> {
-        let (format, columns) = infer(&input, options).map_err(|error| error.in_file(input.name()))?;
-        Ok(Self { input, format, columns, missing: options.missing.clone() })
+        let name = input.name().to_owned();
+        Self::unpack(input, options.clone()).map_err(|error| error.in_file(name))
+    }
+
+    /// Takes a table out of gzip or a workbook, and finds its format.
+    fn unpack(mut input: Input, mut options: Options) -> Result<Self> {
+        const GZIP: &[u8] = b"\x1f\x8b";
+        if starts_with(&input, GZIP)? {
+            input = Input::spool(input.name(), MultiGzDecoder::new(input.bytes()?))?;
+        }
+        let mut sheet = None;
+        if starts_with(&input, workbook::MAGIC)? {
+            let (csv, which) = workbook::sheet_as_csv(&input, options.sheet.as_deref())?;
+            (input, sheet) = (csv, Some(which));
+            options.separator = Some(Separator::Comma);
+            options.decimal = Some(Decimal::Point);
+        } else if options.sheet.is_some() {
+            return Err(Problem::NotAWorkbook.into());
+        } else {
+            input = input.encoded_as(options.encoding);
+        }
+        let (format, columns) = infer(&input, &options)?;
+        Ok(Self { input, format, columns, options, sheet })
+    }
+
+    /// Takes a file of lone numbers for LIBSVM rows whose features are all 0, if those are the `names` looked for.
+    pub fn expect(&mut self, names: &[&str]) -> Result<()> {
+        let is_bare = matches!(&self.format, Format::Delimited(format) if !format.has_header());
+        let are_indices = names.len() > 1 && names.iter().all(|name| Libsvm::position_of(name).is_some());
+        if is_bare && self.columns.len() == 1 && are_indices {
+            let (format, columns) = Libsvm::infer(&self.input, b'\n', self.options.skip)?;
+            (self.format, self.columns) = (Format::Libsvm(format), columns);
+        }
+        Ok(())
+    }
+
+    /// Whether a last row may be a sum of the others: not in LIBSVM, nor where the user says where the table ends.
+    pub(crate) fn may_hold_sums(&self) -> bool {
+        self.options.skip_footer.is_none() && !matches!(self.format, Format::Libsvm(_))
     }
 
     /// The file's name, for messages.
@@ -49,14 +127,17 @@ impl Reader {
     /// The format in words.
     pub fn describe(&self) -> String {
         match &self.format {
-            Format::Delimited(format) => format.describe(),
+            Format::Delimited(format) => match &self.sheet {
+                Some(sheet) => format!("{sheet}, with {}", format.describe_start()),
+                None => format.describe(),
+            },
             Format::Libsvm(_) => "LIBSVM text".into(),
             Format::Parquet(_) => "Parquet".into(),
         }
     }
 
     pub fn columns(&self) -> impl DoubleEndedIterator<Item = (&str, Kind)> {
-        self.columns.iter().map(|(name, kind, _)| (name.as_str(), *kind))
+        self.columns.iter().map(|column| (column.name.as_str(), column.kind))
     }
 
     /// Names the columns of a file that has no header, if it has just that many.
@@ -64,20 +145,21 @@ impl Reader {
         if matches!(&self.format, Format::Delimited(format) if !format.has_header())
             && names.len() == self.columns.len()
         {
-            self.columns.iter_mut().zip(names).for_each(|(column, name)| column.0 = (*name).into());
+            self.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = (*name).into());
         }
     }
 
     /// The column of that name, or else the only one that differs from it in letter case alone.
     pub fn find(&self, name: &str) -> Result<(&str, Kind)> {
-        self.lookup(name).map(|(name, kind, _)| (name.as_str(), *kind))
+        self.lookup(name).map(|column| (column.name.as_str(), column.kind))
     }
 
-    fn lookup(&self, name: &str) -> Result<&(String, Kind, usize)> {
+    fn lookup(&self, name: &str) -> Result<&Heading> {
         const SHOWN: usize = 30;
-        let exact = self.columns.iter().find(|column| column.0 == name);
+        let exact = self.columns.iter().find(|column| column.name == name);
         let found = exact.or_else(|| {
-            let mut alike = self.columns.iter().filter(|column| column.0.to_lowercase() == name.trim().to_lowercase());
+            let mut alike =
+                self.columns.iter().filter(|column| column.name.to_lowercase() == name.trim().to_lowercase());
             alike.next().filter(|_| alike.next().is_none())
         });
         found.ok_or_else(|| {
@@ -94,16 +176,17 @@ impl Reader {
     }
 
     /// A request for the column `name`, which keeps that spelling in the tables.
-    pub fn want(&self, name: &str, as_words: bool) -> Result<Wanted> {
+    pub fn want(&self, name: &str, read_as: ReadAs) -> Result<Wanted> {
         let implied = Libsvm::position_of(name).filter(|_| matches!(self.format, Format::Libsvm(_)));
-        let position = implied.map_or_else(|| self.lookup(name).map(|column| column.2), Ok)?;
+        let position = implied.map_or_else(|| self.lookup(name).map(|column| column.position), Ok)?;
         let mut missing = Vec::new();
-        for MissingMarker { column, text } in &self.missing {
-            if column.as_ref().map_or(Ok(position), |column| self.lookup(column).map(|column| column.2))? == position {
-                missing.push(text.clone());
-            }
+        for MissingMarker { column, text } in &self.options.missing {
+            let marked = column.as_ref().map(|column| self.lookup(column)).transpose()?;
+            missing.extend(marked.is_none_or(|column| column.position == position).then(|| text.clone()));
         }
-        Ok(Wanted { name: name.into(), as_words, allows_sparse: false, missing, position })
+        let style = if implied.is_some() { NumberStyle::default() } else { self.lookup(name)?.style.clone() };
+        let known_levels = Vec::new();
+        Ok(Wanted { name: name.into(), read_as, allows_sparse: false, missing, known_levels, position, style })
     }
 
     /// `problem`, in this file.
@@ -125,7 +208,7 @@ impl Reader {
     }
 
     fn pieces<'a>(&'a self, wanted: &'a [Wanted]) -> Result<Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>> {
-        let size = self.input.bytes()?.metadata()?.len() as f64;
+        let size = self.input.bytes().and_then(|file| file.metadata()).map_or(1.0, |file| file.len() as f64);
         let of_text =
             move |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.text.len() as f64 / size, Content::Text(chunk)));
         Ok(match &self.format {
@@ -133,7 +216,7 @@ impl Reader {
             Format::Libsvm(format) => Box::new(format.chunks(&self.input, wanted)?.map(of_text)),
             Format::Parquet(format) => {
                 let piece = |slice: Slice| (slice.1.height() as f64 / format.rows() as f64, Content::Rows(slice));
-                Box::new(format.slices(&self.input, wanted)?.map(move |slice| slice.map(piece)))
+                Box::new(format.slices(wanted)?.map(move |slice| slice.map(piece)))
             }
         })
     }
@@ -145,7 +228,13 @@ impl Reader {
             (Format::Parquet(format), Content::Rows(slice)) => format.parse(slice, wanted),
             _ => unreachable!("each format parses its own pieces"),
         }?;
-        (table.index, table.share) = (index, share);
+        for (j, wanted) in wanted.iter().enumerate().filter(|(_, wanted)| !wanted.known_levels.is_empty()) {
+            let located = |(row, problem)| Error::from(problem).at(table.places.of(row)).in_column(&wanted.name);
+            let column = levels::respell(&table.frame.columns()[j], &wanted.known_levels).map_err(located)?;
+            table.frame.replace(j, column);
+        }
+        table.index = index;
+        table.share = share;
         Ok(table)
     }
 }
@@ -158,23 +247,28 @@ enum Content {
     Rows(Slice),
 }
 
-/// Each column's name, kind and position in the format's own terms.
-pub(crate) type Columns = Vec<(String, Kind, usize)>;
+fn starts_with(input: &Input, magic: &[u8]) -> Result<bool> {
+    let mut start = Vec::new();
+    if input.folder().is_none() {
+        input.bytes()?.take(magic.len() as u64).read_to_end(&mut start)?;
+    }
+    Ok(start == magic)
+}
 
 fn infer(input: &Input, options: &Options) -> Result<(Format, Columns)> {
-    let in_order =
-        |columns: Vec<(String, Kind)>| columns.into_iter().zip(0..).map(|((name, kind), j)| (name, kind, j)).collect();
+    let parquet = || Parquet::infer(input, options).map(|(format, columns)| (Format::Parquet(format), columns));
+    if input.folder().is_some() {
+        return parquet();
+    }
     let mut sample = Vec::new();
     let is_whole_file = input.text()?.take(CHUNK_BYTES as u64).read_to_end(&mut sample)? < CHUNK_BYTES;
-    let (newline, is_binary) = (newline_of(&sample), sample[..sample.len().min(4096)].contains(&0));
-    if sample.starts_with(Parquet::MAGIC) && is_binary {
-        Parquet::infer(input, options).map(|(format, columns)| (Format::Parquet(format), in_order(columns)))
-    } else if is_binary {
-        Err(Problem::Binary.into())
+    let newline = newline_of(&sample);
+    if sample[..sample.len().min(4096)].contains(&0) {
+        if sample.starts_with(Parquet::MAGIC) { parquet() } else { Err(Problem::Binary.into()) }
     } else if options.separator.is_none() && Libsvm::recognizes(&sample, newline) {
         Libsvm::infer(input, newline, options.skip).map(|(format, columns)| (Format::Libsvm(format), columns))
     } else {
-        Delimited::infer(&sample, is_whole_file, newline, options)
-            .map(|(format, columns)| (Format::Delimited(format), in_order(columns)))
+        let (format, columns) = Delimited::infer(&sample, is_whole_file, newline, options)?;
+        Ok((Format::Delimited(Box::new(format)), columns))
     }
 }

@@ -1,9 +1,9 @@
 //! Which column is the target and which are features, and the complete rows of those.
 
-use fitlab_core::preprocessing::{Column, Encoder, Frame, MAX_TERMS, Seen, Survey, Values};
+use fitlab_core::preprocessing::{Column, Encoder, Frame, MAX_TERMS, Survey, Values};
 use fitlab_core::{Samples, Vector};
 
-use crate::{Kind, Problem, Reader, Result, Table, Tally, Wanted};
+use crate::{Kind, Place, Places, Problem, ReadAs, Reader, Result, Table, Tally, Wanted};
 
 /// What the user says about the columns.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Roles {
     pub exclude: Vec<String>,
     /// To be one-hot encoded whatever they hold.
     pub categorical: Vec<String>,
+    /// To be taken as plain numbers, even if they look like ids, codes or marks for a missing value.
+    pub numeric: Vec<String>,
 }
 
 /// The columns of one file that go into a model.
@@ -24,8 +26,14 @@ pub struct Selection {
     pub wanted: Vec<Wanted>,
     /// The columns passed over unasked, and what they hold.
     pub left_out: Vec<(String, Kind)>,
-    /// The features that the user called categorical.
+    /// The columns that the user called categorical or numeric.
     pub(crate) declared: Vec<String>,
+    pub(crate) features_are_named: bool,
+    pub(crate) looks_for_sums: bool,
+    /// The rows that sum up others, in the file's order.
+    pub(crate) summary_rows: Vec<Place>,
+    /// What was decided about the columns.
+    pub(crate) notes: Vec<String>,
 }
 
 /// Complete rows: features, and a target for each.
@@ -76,55 +84,85 @@ pub struct Dataset {
 
 impl Selection {
     pub fn choose(reader: &Reader, roles: &Roles) -> Result<Self> {
-        let resolve =
-            |names: &[String]| names.iter().map(|name| Ok(reader.find(name)?.0)).collect::<Result<Vec<&str>>>();
-        let (features, exclude, categorical) =
-            (resolve(&roles.features)?, resolve(&roles.exclude)?, resolve(&roles.categorical)?);
-        // pandas writes its row index to Parquet as a last column.
-        let is_stored_index = |name: &str, kind| kind == Kind::Ids && name.starts_with("__");
-        let last = || reader.columns().rfind(|(name, kind)| !(exclude.contains(name) || is_stored_index(name, *kind)));
+        let named = Named::resolve(reader, roles)?;
+        let is_set_aside = |name: &str, kind: Kind| {
+            named.exclude.contains(&name) || (kind == Kind::Index && !named.numeric.contains(&name))
+        };
+        let last = || reader.columns().rfind(|&(name, kind)| !is_set_aside(name, kind));
         let (target, target_kind) = match &roles.target {
             Some(name) => reader.find(name)?,
             None => last().ok_or_else(|| reader.error(Problem::NoFeatures))?,
         };
         let unusable = |name: &str, holds, role| reader.error(Problem::Unusable { holds, role }).in_column(name);
-        if target_kind != Kind::Numbers {
+        if !matches!(target_kind, Kind::Numbers | Kind::Truths | Kind::Codes | Kind::Index) {
             return Err(unusable(target, target_kind.describe(), "the target"));
-        }
-        if features.contains(&target) || categorical.contains(&target) {
+        } else if named.features.contains(&target) || named.categorical.contains(&target) {
             return Err(unusable(target, "the target", "a feature"));
         }
-        let (mut wanted, mut left_out) = (Vec::new(), Vec::new());
-        let is_candidate = |name: &str| {
-            name != target && !exclude.contains(&name) && (features.is_empty() || features.contains(&name))
-        };
-        for (name, kind) in reader.columns().filter(|(name, _)| is_candidate(name)) {
-            match kind {
-                _ if categorical.contains(&name) => wanted.push(reader.want(name, true)?),
-                Kind::Numbers | Kind::Words => wanted.push(reader.want(name, kind == Kind::Words)?),
-                _ if features.is_empty() => left_out.push((name.into(), kind)),
-                _ => return Err(unusable(name, kind.describe(), "a feature")),
+
+        let mut selection = Self::of(reader, Vec::new());
+        selection.features_are_named = !named.features.is_empty();
+        selection.declared = named.categorical.iter().chain(&named.numeric).map(|&name| name.into()).collect();
+        for (name, kind) in reader.columns().filter(|&(name, _)| name != target && named.admits(name)) {
+            match named.reading(name, kind) {
+                Some(read_as) => selection.add(reader.want(name, read_as)?, kind),
+                None if selection.features_are_named => return Err(unusable(name, kind.describe(), "a feature")),
+                None => {
+                    selection.notes.push(format!("Left out column `{name}`, which holds {}.", kind.describe()));
+                    selection.left_out.push((name.into(), kind));
+                }
             }
         }
-        if wanted.is_empty() {
-            let explained =
-                left_out.first().map(|(name, kind): &(String, Kind)| unusable(name, kind.describe(), "a feature"));
+        if selection.wanted.is_empty() {
+            let explained = selection.left_out.first().map(|(name, kind)| unusable(name, kind.describe(), "a feature"));
             return Err(explained.unwrap_or_else(|| reader.error(Problem::NoFeatures)));
         }
-        wanted.push(reader.want(target, false)?);
-        Ok(Self { wanted, left_out, declared: categorical.into_iter().map(Into::into).collect() })
+        selection.add(reader.want(target, ReadAs::Numbers)?, target_kind);
+        Ok(selection)
     }
 
-    /// The same columns, by name, in another file.
-    pub fn in_file(&self, reader: &Reader) -> Result<Self> {
-        let wanted =
-            self.wanted.iter().map(|wanted| reader.want(&wanted.name, wanted.as_words)).collect::<Result<_>>()?;
-        Ok(Self { wanted, left_out: Vec::new(), declared: self.declared.clone() })
+    fn of(reader: &Reader, wanted: Vec<Wanted>) -> Self {
+        Self {
+            wanted,
+            left_out: Vec::new(),
+            declared: Vec::new(),
+            features_are_named: true,
+            looks_for_sums: reader.may_hold_sums(),
+            summary_rows: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, wanted: Wanted, kind: Kind) {
+        let reading = match (&wanted.style.sign, wanted.read_as, kind) {
+            (Some(sign), ReadAs::Numbers, _) => Some(format!("as numbers, without its `{sign}`")),
+            (_, ReadAs::Numbers, Kind::Truths) => Some("as 1 for true or yes, and 0 for false or no".into()),
+            (_, ReadAs::Words, Kind::Codes) if !self.declared.contains(&wanted.name) => {
+                Some("as levels, since it holds codes; `--numeric` makes them numbers".into())
+            }
+            _ => None,
+        };
+        self.notes.extend(reading.map(|reading| format!("Column `{}` is read {reading}.", wanted.name)));
+        self.wanted.push(wanted);
+    }
+
+    /// The columns of `like`, by name and with its spelling of levels, in another file.
+    pub fn like(like: &Dataset, reader: &Reader) -> Result<Self> {
+        let mut wanted = Vec::new();
+        for column in &like.selection.wanted {
+            let known = like.rows.features.columns().iter().find(|known| known.name == column.name);
+            let known_levels = match known.map(|known| &known.values) {
+                Some(Values::Words { levels, .. }) => levels.clone(),
+                _ => Vec::new(),
+            };
+            wanted.push(Wanted { known_levels, ..reader.want(&column.name, column.read_as)? });
+        }
+        Ok(Self { declared: like.selection.declared.clone(), ..Self::of(reader, wanted) })
     }
 
     /// Refuses too many terms before any row is read.
     pub fn check_size(&self, degree: usize) -> fitlab_core::Result<()> {
-        let terms = self.features().iter().map(|column| if column.as_words { 1 } else { degree }).sum();
+        let terms = self.features().iter().map(|column| if column.as_words() { 1 } else { degree }).sum();
         if terms > MAX_TERMS { Err(fitlab_core::Error::TooManyTerms { terms, limit: MAX_TERMS }) } else { Ok(()) }
     }
 
@@ -141,36 +179,103 @@ impl Selection {
         &self.wanted[..self.wanted.len() - 1]
     }
 
-    /// The complete rows of `table`, and the count of what they hold and what was dropped.
-    pub fn complete_rows(&self, table: &Table) -> (Labelled, Tally) {
-        let mut features = table.to_frame();
+    pub(crate) fn drop_summary_rows(&self, table: &mut Table) {
+        if self.summary_rows.is_empty() {
+            return;
+        }
+        let is_data = |&row: &usize| self.summary_rows.binary_search(&table.places.of(row)).is_err();
+        let rows: Vec<usize> = (0..table.frame.rows()).filter(is_data).collect();
+        if rows.len() < table.frame.rows() {
+            table.frame = table.frame.select(&rows);
+            table.places = table.places.select(&rows);
+        }
+    }
+
+    /// The complete rows of `table`, and where they stand.
+    pub fn complete_rows(&self, mut table: Table) -> (Labelled, Places) {
+        self.drop_summary_rows(&mut table);
+        let Table { frame: mut features, mut places, .. } = table;
         let complete = features.complete_rows();
-        let mut tally = Tally::of_missing(table, &features, complete.len());
         if complete.len() < features.rows() {
             features = features.select(&complete);
+            places = places.select(&complete);
         }
-        let target = features.remove(self.target());
-        tally.target = target.as_ref().map(Seen::of);
-        let Some(Column { values: Values::Numbers(y), .. }) = target else {
+        let Some(Column { values: Values::Numbers(y), .. }) = features.remove(self.target()) else {
             unreachable!("the target is read as numbers");
         };
-        tally.cells = features.stored_cells();
-        tally.survey = Some(Survey::of(&features));
-        (Labelled { features, y: y.into() }, tally)
+        (Labelled { features, y: y.into() }, places)
+    }
+
+    /// Makes the first `pass` over a file, and reviews what it held. If some of its rows turn out to sum up
+    /// the others, the pass is made again without them.
+    pub fn first_pass<T>(&mut self, reader: &Reader, pass: impl Fn(&Self) -> Result<(T, Tally)>) -> Result<(T, Tally)> {
+        let mut found = pass(self)?;
+        self.looks_for_sums = false;
+        self.summary_rows = found.1.sums.summary_rows();
+        if !self.summary_rows.is_empty() {
+            found = pass(self)?;
+        }
+        found.1.review(self).map_err(|error| reader.error(error))?;
+        Ok(found)
     }
 
     /// Reads all complete rows into memory.
-    pub fn load(self, reader: &Reader) -> Result<Dataset> {
-        let (mut parts, mut tally) = (Vec::new(), Tally::default());
-        reader.scan(
-            &self.wanted,
-            |table| Ok(self.complete_rows(&table)),
-            |(part, counted)| {
+    pub fn load(mut self, reader: &Reader) -> Result<Dataset> {
+        let (parts, tally) = self.first_pass(reader, |selection| {
+            let mut parts = Vec::new();
+            let mut tally = Tally::default();
+            let consume = |(part, counted)| {
                 parts.push(part);
                 tally.add(counted)
-            },
-        )?;
-        let notes = tally.review(&self).map_err(|error| reader.error(error))?;
+            };
+            reader.scan(&selection.wanted, |table| Ok(Tally::count(selection, table)), consume)?;
+            Ok((parts, tally))
+        })?;
+        let notes = tally.notes(&self);
         Ok(Dataset { rows: Labelled::concatenate(parts), selection: self, dropped_rows: tally.dropped_rows, notes })
+    }
+}
+
+/// The columns that [`Roles`] name, in the file's own spelling.
+struct Named<'a> {
+    features: Vec<&'a str>,
+    exclude: Vec<&'a str>,
+    categorical: Vec<&'a str>,
+    numeric: Vec<&'a str>,
+}
+
+impl<'a> Named<'a> {
+    fn resolve(reader: &'a Reader, roles: &Roles) -> Result<Self> {
+        let resolve = |names: &[String]| names.iter().map(|name| Ok(reader.find(name)?.0)).collect::<Result<_>>();
+        let named = Self {
+            features: resolve(&roles.features)?,
+            exclude: resolve(&roles.exclude)?,
+            categorical: resolve(&roles.categorical)?,
+            numeric: resolve(&roles.numeric)?,
+        };
+        for (others, second) in [(&named.exclude, "one to leave out"), (&named.numeric, "numeric")] {
+            if let Some(name) = named.categorical.iter().find(|name| others.contains(name)) {
+                return Err(reader.error(Problem::TwoRoles { first: "categorical", second }).in_column(name));
+            }
+        }
+        Ok(named)
+    }
+
+    /// To say what a column is, is to ask for it.
+    fn admits(&self, name: &str) -> bool {
+        let is_named = [&self.features, &self.categorical, &self.numeric].iter().any(|names| names.contains(&name));
+        !self.exclude.contains(&name) && (self.features.is_empty() || is_named)
+    }
+
+    /// `None` if it cannot be a feature.
+    fn reading(&self, name: &str, kind: Kind) -> Option<ReadAs> {
+        match kind {
+            _ if self.categorical.contains(&name) => Some(ReadAs::Words),
+            _ if self.numeric.contains(&name) => Some(ReadAs::Numbers),
+            Kind::Words | Kind::Truths | Kind::Codes => Some(ReadAs::Words),
+            Kind::Numbers => Some(ReadAs::Numbers),
+            Kind::Index if self.features.contains(&name) => Some(ReadAs::Numbers),
+            _ => None,
+        }
     }
 }

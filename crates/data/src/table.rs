@@ -1,47 +1,55 @@
 //! A batch of rows.
 
 use fitlab_core::preprocessing::{Column, Frame};
-use polars::prelude::DataFrame;
 
 use crate::Place;
-use crate::column::ColumnBuilder;
 
-/// Consecutive rows of a file, in a polars data frame of `Float64` (NaN if missing) and `String` columns.
+/// Consecutive rows of a file.
 pub struct Table {
-    frame: DataFrame,
-    /// The sparse columns, for which polars has no type, each with its position among all.
-    pub(crate) sparse: Vec<(usize, Column)>,
-    positions: Vec<usize>,
-    place: fn(usize) -> Place,
+    /// The wanted columns, in the order in which they were asked for.
+    pub frame: Frame,
+    /// Where each row stands in the file.
+    pub places: Places,
+    /// The lines among these rows that have cells, all of them empty.
+    pub empty_lines: Vec<usize>,
+    /// The lines that are no data, and what each is.
+    pub passed_over: Vec<(usize, &'static str)>,
+    /// The rows with a label such as "Total", which only their numbers can prove to be sums.
+    pub(crate) labelled: Vec<usize>,
     /// Which batch of the file this is, from 0.
     pub index: usize,
     /// Its share of the file, for showing progress.
     pub share: f64,
 }
 
+/// Lines, or row numbers in a file that has no lines.
+#[derive(Clone)]
+pub struct Places {
+    pub numbers: Vec<usize>,
+    kind: fn(usize) -> Place,
+}
+
+impl Places {
+    pub fn of(&self, row: usize) -> Place {
+        (self.kind)(self.numbers[row])
+    }
+
+    #[must_use]
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { numbers: rows.iter().map(|&row| self.numbers[row]).collect(), kind: self.kind }
+    }
+}
+
 impl Table {
-    pub(crate) fn new(columns: Vec<ColumnBuilder>, positions: Vec<usize>, place: fn(usize) -> Place) -> Self {
-        let columns = columns.into_iter().map(ColumnBuilder::finish).collect();
-        let frame = DataFrame::new(positions.len(), columns).expect("distinct names, and a cell for every row");
-        Self { frame, sparse: Vec::new(), positions, place, index: 0, share: 1.0 }
-    }
-
-    /// Where `row` stands in the file.
-    pub fn place(&self, row: usize) -> Place {
-        (self.place)(self.positions[row])
-    }
-
-    /// The columns as `core` takes them.
-    pub fn to_frame(&self) -> Frame {
-        let convert = |column: &polars::prelude::Column| match column.f64() {
-            Ok(numbers) => {
-                let values = numbers.downcast_iter().map(|chunk| chunk.values().as_slice()).collect::<Vec<_>>();
-                Column::numbers(column.name(), values.concat())
-            }
-            Err(_) => Column::words(column.name(), column.str().expect("numbers or words").iter()),
-        };
-        let mut columns: Vec<Column> = self.frame.columns().iter().map(convert).collect();
-        self.sparse.iter().for_each(|(position, column)| columns.insert(*position, column.clone()));
-        Frame::new(self.frame.height(), columns)
+    pub(crate) fn new(columns: Vec<Column>, numbers: Vec<usize>, kind: fn(usize) -> Place) -> Self {
+        Self {
+            frame: Frame::new(numbers.len(), columns),
+            places: Places { numbers, kind },
+            empty_lines: Vec::new(),
+            passed_over: Vec::new(),
+            labelled: Vec::new(),
+            index: 0,
+            share: 1.0,
+        }
     }
 }

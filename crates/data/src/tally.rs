@@ -1,14 +1,67 @@
 //! Counts what a file held, batch by batch, and reviews it for what a user must hear about.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use fitlab_core::preprocessing::{Frame, MAX_LEVELS, Seen, Survey};
-use unicode_normalization::UnicodeNormalization;
+use fitlab_core::preprocessing::{Column, MAX_LEVELS, Seen, Survey};
 
-use crate::number::{is_number, means_missing};
-use crate::{Error, Place, Problem, Result, Selection, Table};
+use crate::missing_codes::MissingCodes;
+use crate::number::means_missing;
+use crate::sums::Sums;
+use crate::{Error, Labelled, Place, Problem, Result, Selection, Table, levels};
 
-const PLACES_SHOWN: usize = 5;
+/// How many there are of something, and where the first few stand.
+#[derive(Clone, Debug, Default)]
+pub struct Occurrences {
+    pub count: usize,
+    first: Vec<Place>,
+}
+
+impl Occurrences {
+    const SHOWN: usize = 5;
+
+    pub fn extend(&mut self, places: impl IntoIterator<Item = Place>) {
+        for place in places {
+            self.count += 1;
+            self.first.extend((self.first.len() < Self::SHOWN).then_some(place));
+        }
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.count += more.count - more.first.len();
+        self.extend(more.first);
+    }
+}
+
+impl std::fmt::Display for Occurrences {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let more = (self.count > self.first.len()).then(|| "…".to_owned());
+        f.write_str(&self.first.iter().map(Place::to_string).chain(more).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// The lines that are no data, by what they are.
+#[derive(Clone, Debug, Default)]
+pub struct PassedOver(BTreeMap<&'static str, Occurrences>);
+
+impl PassedOver {
+    pub fn of(table: &Table) -> Self {
+        let mut lines = Self::default();
+        table.passed_over.iter().for_each(|&(line, what)| lines.push(Place::Line(line), what));
+        lines
+    }
+
+    fn push(&mut self, place: Place, what: &'static str) {
+        self.0.entry(what).or_default().extend([place]);
+    }
+
+    pub fn add(&mut self, next: Self) {
+        next.0.into_iter().for_each(|(what, more)| self.0.entry(what).or_default().add(more));
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(what, places)| format!("Passed over {what}: {places}."))
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -20,22 +73,40 @@ pub struct Tally {
     pub cells: usize,
     /// What the features of the complete rows hold.
     pub survey: Option<Survey>,
-    pub(crate) target: Option<Seen>,
-    /// For each column with missing cells, their count and the first few places.
-    missing: BTreeMap<String, (usize, Vec<Place>)>,
+    target: Option<Seen>,
+    missing: BTreeMap<String, Occurrences>,
+    codes: MissingCodes,
+    passed_over: PassedOver,
+    pub(crate) sums: Sums,
 }
 
 impl Tally {
-    pub(crate) fn of_missing(table: &Table, frame: &Frame, complete: usize) -> Self {
-        let mut tally = Self { rows: complete, dropped_rows: frame.rows() - complete, ..Self::default() };
-        for column in frame.columns().iter().filter(|_| complete < frame.rows()) {
+    /// The complete rows of `table`, and the count of what they hold and what was dropped.
+    pub fn count(selection: &Selection, mut table: Table) -> (Labelled, Self) {
+        selection.drop_summary_rows(&mut table);
+        let mut tally = Self { passed_over: PassedOver::of(&table), ..Self::default() };
+        if selection.looks_for_sums {
+            tally.sums = Sums::of(&table);
+        }
+        for column in table.frame.columns() {
             let rows = column.missing_rows();
             if !rows.is_empty() {
-                let places = rows.iter().take(PLACES_SHOWN).map(|&row| table.place(row)).collect();
-                tally.missing.insert(column.name.clone(), (rows.len(), places));
+                let places = rows.into_iter().map(|row| table.places.of(row));
+                tally.missing.entry(column.name.clone()).or_default().extend(places);
             }
         }
-        tally
+        let all = table.frame.rows();
+        let (rows, places) = selection.complete_rows(table);
+        let target = Column::numbers(selection.target(), rows.y.to_vec());
+        let (survey, seen) = (rows.survey(), Seen::of(&target));
+        let surveyed = survey.columns.iter().map(|(_, seen)| seen).chain([&seen]);
+        tally.codes = MissingCodes::of(rows.features.columns().iter().chain([&target]).zip(surveyed), &places);
+        tally.rows = rows.rows();
+        tally.dropped_rows = all - rows.rows();
+        tally.cells = rows.features.stored_cells();
+        tally.survey = Some(survey);
+        tally.target = Some(seen);
+        (rows, tally)
     }
 
     /// Adds the next batch. Refuses too many levels at once, before they fill the memory.
@@ -43,20 +114,12 @@ impl Tally {
         self.rows += next.rows;
         self.cells += next.cells;
         self.dropped_rows += next.dropped_rows;
-        for (name, (count, places)) in next.missing {
-            let (total, first_places) = self.missing.entry(name).or_default();
-            *total += count;
-            first_places.extend(places);
-            first_places.truncate(PLACES_SHOWN);
-        }
-        match (&mut self.survey, next.survey) {
-            (Some(survey), Some(more)) => survey.merge(more),
-            (survey, more) => *survey = survey.take().or(more),
-        }
-        self.target = self.target.take().into_iter().chain(next.target).reduce(|mut seen, more| {
-            seen.merge(more);
-            seen
-        });
+        next.missing.into_iter().for_each(|(name, more)| self.missing.entry(name).or_default().add(more));
+        self.codes.add(next.codes);
+        self.passed_over.add(next.passed_over);
+        self.sums.add(next.sums);
+        merge(&mut self.survey, next.survey, Survey::merge);
+        merge(&mut self.target, next.target, Seen::merge);
         match self.levels().find(|(_, counts)| counts.len() > MAX_LEVELS) {
             Some((name, _)) => Err(fitlab_core::Error::TooManyLevels { column: name.into(), limit: MAX_LEVELS }.into()),
             None => Ok(()),
@@ -70,54 +133,64 @@ impl Tally {
         })
     }
 
-    /// Fails on what only the whole file shows to be wrong, and otherwise returns notes on how it was read.
-    pub fn review(&self, selection: &Selection) -> Result<Vec<String>> {
-        if self.rows == 0 {
-            let worst = self.missing.iter().max_by_key(|(_, (count, _))| count);
-            return Err(worst
-                .map_or(Problem::Empty, |(name, _)| Problem::NoCompleteRows { column: name.clone() })
-                .into());
-        }
+    /// Fails on what only the whole file shows to be wrong.
+    pub(crate) fn review(&self, selection: &Selection) -> Result<()> {
+        self.check_missing(selection)?;
         self.target.iter().try_for_each(|seen| seen.check_size(selection.target()))?;
-        let left_out = |(name, kind): &(String, crate::Kind)| {
-            format!("Left out column `{name}`, which holds {}.", kind.describe())
+        self.codes.check(self.rows, &selection.declared)?;
+        for (name, counts) in self.levels().filter(|(name, _)| !selection.declared.iter().any(|known| known == name)) {
+            levels::check(counts).map_err(|problem| Error::from(problem).in_column(name))?;
+        }
+        Ok(())
+    }
+
+    /// Features that the user never asked for must not cost most of the rows.
+    fn check_missing(&self, selection: &Selection) -> Result<()> {
+        let worst = |with_target: bool| {
+            let columns = self.missing.iter().filter(move |(name, _)| with_target || *name != selection.target());
+            columns.max_by_key(|(_, cells)| cells.count)
         };
-        let mut notes: Vec<String> = selection.left_out.iter().map(left_out).collect();
-        for (name, (count, places)) in &self.missing {
-            let more = (*count > places.len()).then(|| "…".to_owned());
-            let places = places.iter().map(Place::to_string).chain(more).collect::<Vec<_>>().join(", ");
-            let (cells, rows) = if *count == 1 { ("cell", "that row is") } else { ("cells", "those rows are") };
-            notes.push(format!("Column `{name}` has {count} missing {cells} ({places}); {rows} left out."));
+        if self.rows == 0 {
+            let problem = worst(true).map(|(name, _)| Problem::NoCompleteRows { column: name.clone() });
+            return Err(problem.unwrap_or(Problem::Empty).into());
+        }
+        let lost = self.dropped_rows - self.missing.get(selection.target()).map_or(0, |cells| cells.count);
+        match worst(false).filter(|_| lost > self.rows && !selection.features_are_named) {
+            Some((name, cells)) => {
+                let problem = Problem::MostlyMissing { missing: cells.count, kept: self.rows, lost };
+                Err(Error::from(problem).in_column(name))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// How the file was read.
+    pub fn notes(&self, selection: &Selection) -> Vec<String> {
+        let mut passed_over = self.passed_over.clone();
+        for &place in &selection.summary_rows {
+            passed_over.push(place, "the sum or the mean of other rows");
+        }
+        let mut notes: Vec<String> = passed_over.notes().chain(selection.notes.iter().cloned()).collect();
+        for (name, cells) in &self.missing {
+            let (noun, rows) = if cells.count == 1 { ("cell", "that row is") } else { ("cells", "those rows are") };
+            notes.push(format!("Column `{name}` has {} missing {noun} ({cells}); {rows} left out.", cells.count));
         }
         for (name, counts) in self.levels() {
-            if !selection.declared.iter().any(|declared| declared == name) {
-                check_levels(counts).map_err(|problem| Error::from(problem).in_column(name))?;
-            }
             for (level, count) in counts.iter().filter(|(level, _)| means_missing(level)) {
                 notes.push(format!(
-                    "In column `{name}`, `{level}` is read as an ordinary level ({count} of {} rows); if it marks a missing value, pass `--missing {name}={level}`.",
+                    "In column `{name}`, `{level}` is read as an ordinary level ({count} of {} rows); \
+                     if it marks a missing value, pass `--missing {name}={level}`.",
                     self.rows
                 ));
             }
         }
-        Ok(notes)
+        notes
     }
 }
 
-/// Words that are probably not meant as separate levels.
-fn check_levels(counts: &BTreeMap<String, usize>) -> Result<(), Problem> {
-    let (numbers, words): (Vec<_>, Vec<_>) = counts.iter().partition(|(level, _)| is_number(level));
-    let rows = |levels: &[(&String, &usize)]| levels.iter().map(|(_, count)| **count).sum::<usize>();
-    if let Some((word, _)) = words.first().filter(|_| rows(&numbers) > rows(&words)) {
-        return Err(Problem::MostlyNumbers { found: (*word).clone() });
+fn merge<T>(total: &mut Option<T>, next: Option<T>, merge: fn(&mut T, T)) {
+    match (total, next) {
+        (Some(total), Some(more)) => merge(total, more),
+        (total, more) => *total = total.take().or(more),
     }
-    let mut by_look = HashMap::new();
-    for level in counts.keys() {
-        if let Some(first) = by_look
-            .insert(level.nfkc().collect::<String>().to_lowercase().trim_end_matches(['.', ',', ';']).to_owned(), level)
-        {
-            return Err(Problem::LookAlike { first: first.clone(), second: level.clone() });
-        }
-    }
-    Ok(())
 }

@@ -4,10 +4,8 @@ mod fit;
 mod model;
 mod predict;
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
 use assignment::cli::{self, Shell};
 use clap::{CommandFactory, Parser};
 
@@ -30,14 +28,4 @@ fn main() -> ExitCode {
         Command::Predict(flags) => cli::exit_without_roles(predict::run(&flags).map(|()| ExitCode::SUCCESS)),
         Command::Completions { shell } => cli::exit(cli::print_completions(shell, Command::command())),
     }
-}
-
-/// Refuses an output that would replace one of the inputs.
-fn ensure_distinct(output: Option<&Path>, inputs: &[&Path]) -> Result<()> {
-    let Some(resolved) = output.and_then(|path| path.canonicalize().ok()) else {
-        return Ok(());
-    };
-    let is_input = inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == resolved));
-    ensure!(!is_input, "{} is an input, and would be overwritten; choose another name", resolved.display());
-    Ok(())
 }

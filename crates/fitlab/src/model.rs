@@ -43,7 +43,7 @@ pub struct Model {
 
 impl Model {
     pub fn save(&self, path: &Path) -> Result<()> {
-        Ok(data::write_atomically(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())?)
+        Ok(data::output::write_atomically(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())?)
     }
 
     pub fn load(path: &Path) -> Result<Self> {

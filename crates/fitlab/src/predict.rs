@@ -63,7 +63,6 @@ struct Counts {
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
-    crate::ensure_distinct(flags.out.as_deref(), &[&flags.model, &flags.data])?;
     let model = Model::load(&flags.model)?;
     let critical_value = |model: &Model| {
         let reason =
@@ -71,14 +70,16 @@ pub fn run(flags: &Flags) -> Result<()> {
         anyhow::Ok(model.uncertainty.as_ref().context(reason)?.critical_value(flags.confidence)?)
     };
     let scorer = Scorer { critical_value: flags.interval.then(|| critical_value(&model)).transpose()?, model, flags };
-    let reader = Reader::open(Input::open(&flags.data)?, &flags.read.options())?;
+    let mut reader = Reader::open(Input::open(&flags.data)?, &flags.read.options())?;
+    reader.expect(&scorer.model.columns.columns().iter().map(Encoding::name).collect::<Vec<_>>())?;
+    flags.out.iter().try_for_each(|path| data::output::check_output(path))?;
 
     // Nothing is written until every row has been scored, so that a failure leaves no partial answer.
     let mut spool = tempfile::spooled_tempfile(4 << 20);
     let counts = scorer.write_all(&reader, &mut spool)?;
     spool.rewind()?;
     match &flags.out {
-        Some(path) => data::write_atomically(path, spool)?,
+        Some(path) => data::output::write_atomically(path, spool)?,
         None => {
             _ = std::io::copy(&mut spool, &mut std::io::stdout().lock()).context("cannot write to standard output")?
         }
@@ -108,7 +109,14 @@ struct Scorer<'a> {
 impl Scorer<'_> {
     fn write_all(&self, reader: &Reader, out: &mut (dyn Write + Send)) -> Result<Counts> {
         let want = |column: &Encoding| {
-            let mut wanted = reader.want(column.name(), matches!(column, Encoding::Categorical { .. }))?;
+            let mut wanted = reader.want(
+                column.name(),
+                if matches!(column, Encoding::Categorical { .. }) {
+                    data::ReadAs::Words
+                } else {
+                    data::ReadAs::Numbers
+                },
+            )?;
             wanted.allows_sparse = column.width() == 1;
             wanted.missing.extend(self.model.missing.get(column.name()).into_iter().flatten().cloned());
             Ok(wanted)
@@ -118,7 +126,7 @@ impl Scorer<'_> {
         let (mut total, bar) = (Counts::default(), cli::FileProgress::new("Predicting"));
         reader.scan(
             &wanted,
-            |table| self.score(bar.passing(&table)),
+            |table| self.score(&bar.passing(table)),
             |(text, counts)| {
                 total.rows += counts.rows;
                 total.blank += counts.blank;
@@ -134,9 +142,10 @@ impl Scorer<'_> {
     }
 
     fn score(&self, table: &Table) -> data::Result<(String, Counts)> {
-        let (Model { columns, predictor, uncertainty, .. }, frame) = (&self.model, table.to_frame());
-        let refused =
-            |problem: Problem, row: usize, column: &str| Error::from(problem).at(table.place(row)).in_column(column);
+        let (Model { columns, predictor, uncertainty, .. }, frame) = (&self.model, table.frame.clone());
+        let refused = |problem: Problem, row: usize, column: &str| {
+            Error::from(problem).at(table.places.of(row)).in_column(column)
+        };
         let (mut is_blank, unseen) = (vec![false; frame.rows()], columns.unseen(&frame));
         let missing =
             frame.columns().iter().flat_map(|column| column.missing_rows().into_iter().map(|row| (row, &column.name)));
@@ -162,14 +171,14 @@ impl Scorer<'_> {
             let written = match (is_blank[row], &margins) {
                 (true, None) => writeln!(text, "\"\""),
                 (true, Some(_)) => writeln!(text, ",,"),
-                _ if !y.is_finite() => return Err(Error::from(fitlab_core::Error::OutOfRange).at(table.place(row))),
+                _ if !y.is_finite() => return Err(Error::from(fitlab_core::Error::OutOfRange).at(table.places.of(row))),
                 (false, None) => writeln!(text, "{y:?}"),
                 (false, Some(margins)) => writeln!(text, "{y:?},{:?},{:?}", y - margins[row], y + margins[row]),
             };
             written.expect("writing to a string cannot fail");
         }
         let line = |row: usize| {
-            let (Place::Line(number) | Place::Row(number)) = table.place(row);
+            let (Place::Line(number) | Place::Row(number)) = table.places.of(row);
             number
         };
         let counts = Counts {

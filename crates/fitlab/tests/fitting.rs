@@ -190,8 +190,12 @@ fn predictions_match_columns_by_name_and_a_failure_loses_nothing() {
     assert!(sandbox.files("") == before);
     sandbox.write("lacking.csv", "length,wood\n1,oak\n");
     sandbox.refuses("predict m.json lacking.csv", &["no column \"width\""]);
-    sandbox.write("typo.csv", "length,wood,width\n1,oak,2\n2,oak,3\n3,oak,4cm\n");
-    assert_says(&sandbox.run("predict m.json typo.csv").stderr, &["line 4", "--missing"], &["--categorical"]);
+    sandbox.write("typo.csv", "length,wood,width\n1,oak,2\n2,oak,3\n3,oak,wide\n");
+    assert_says(
+        &sandbox.run("predict m.json typo.csv").stderr,
+        &["line 4", "--missing width=wide"],
+        &["--categorical"],
+    );
 }
 
 #[test]

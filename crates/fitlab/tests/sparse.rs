@@ -48,7 +48,7 @@ fn every_flag_gives_the_fit_of_the_written_out_file() {
         "--categorical x5 --exclude x1",
         "--target x7",
         "--missing x3=7",
-        "--missing x3=0",
+        "--missing x3=0 --features x1,x2,x3",
         "--solver gd",
     ] {
         assert_same_fit(&sandbox, flags);

@@ -13,4 +13,4 @@ mod render;
 pub use document::{Block, Document, Section, Table, code, listed};
 pub use figure::{Colour, Figure, Plot, Scale, Series};
 pub use numbers::{count, digits, extent, number, percent};
-pub use render::{Detail, Error, File, Files, figures_named_in, files, markdown, spreadsheet_text, terminal};
+pub use render::{Detail, Error, File, Files, files, markdown, spreadsheet_text, terminal};

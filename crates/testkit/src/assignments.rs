@@ -64,15 +64,13 @@ pub fn behaves_like_an_assignment(binary: &str, some_id: &str) {
     sandbox.refuses("--check empty.csv", &["stand-in"]);
     sandbox.write("blocked/report.md", "earlier");
     sandbox.write("blocked/results.json/in the way", "");
-    sandbox.refuses("--out blocked", &["cannot write", "results.json"]);
+    sandbox.refuses("--out blocked", &["cannot write", "report.md", "--force"]);
+    sandbox.refuses("--out blocked --force", &["cannot write", "results.json"]);
     assert_eq!((sandbox.read("blocked/report.md").as_str(), sandbox.files("blocked").len()), ("earlier", 2));
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_says(
-        &Run::from(sandbox.command("--list").stdout(writer).output().unwrap()).stderr,
-        &["standard output"],
-        &[],
-    );
+    let closed = Run::from(sandbox.command("--list").stdout(writer).output().unwrap());
+    assert_eq!((closed.code, closed.stderr.as_str()), (Some(0), ""));
 
     let mut after = sandbox.files(&folder);
     after.retain(|file, _| !file.starts_with("selection/"));

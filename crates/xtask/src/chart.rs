@@ -29,5 +29,8 @@ pub fn draw(results: &Path, svg: &Path) -> Result<()> {
     let document =
         Document { sections: vec![Section::new("").figure(Figure::new("speed", "", [plot]))], ..Document::default() };
     let files = report::files(&document, false)?.files;
-    Ok(data::write_atomically(svg, &files.iter().find(|(name, _)| name.ends_with(".svg")).context("no figure")?.1[..])?)
+    Ok(data::output::write_atomically(
+        svg,
+        &files.iter().find(|(name, _)| name.ends_with(".svg")).context("no figure")?.1[..],
+    )?)
 }

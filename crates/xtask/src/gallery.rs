@@ -13,10 +13,16 @@ pub fn write(folder: &Path, names: &[String]) -> Result<()> {
         page += &format!(
             "\n## {title}\n\n`cargo run -p {name}`: [PDF]({name}/report.pdf), [Markdown]({name}/report.md), [JSON]({name}/results.json)\n\n"
         );
-        for figure in report::figures_named_in(&report) {
+        for figure in figures_named_in(&report) {
             let file = format!("{name}/figures/{figure}");
             page += &format!("<a href=\"{file}.svg\"><img src=\"{file}.png\" alt=\"{figure}\" width=\"32%\"></a>\n");
         }
     }
-    Ok(data::write_atomically(&folder.join("README.md"), page.as_bytes())?)
+    Ok(data::output::write_atomically(&folder.join("README.md"), page.as_bytes())?)
+}
+
+fn figures_named_in(markdown: &str) -> impl Iterator<Item = &str> {
+    markdown
+        .lines()
+        .filter_map(|line| line.strip_prefix("![Figure ")?.split_once("](figures/")?.1.strip_suffix(".svg)"))
 }

@@ -40,9 +40,12 @@ pub(super) fn write(folder: &Path, title: &str, results: &[Graded]) -> Result<()
             .collect();
         let mut names = std::iter::once(stem.clone()).chain((2..).map(|i| format!("{stem}-{i}")));
         let free = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-        data::write_atomically(&folder.join(format!("feedback/{free}.md")), feedback::page(title, graded).as_bytes())?;
+        data::output::write_atomically(
+            &folder.join(format!("feedback/{free}.md")),
+            feedback::page(title, graded).as_bytes(),
+        )?;
     }
-    Ok(data::write_atomically(&folder.join("grades.csv"), &table.into_inner()?[..])?)
+    Ok(data::output::write_atomically(&folder.join("grades.csv"), &table.into_inner()?[..])?)
 }
 
 pub(super) fn json(results: &[Graded]) -> Value {

@@ -78,7 +78,7 @@ pub(crate) fn run<S: Sheet>(class: Class<S>, flags: &CheckFlags, folder: &Path, 
 
     gradebook::write(folder, S::ABOUT.title, &results)?;
     if let Some(path) = &flags.gradescope {
-        data::write_atomically(path, format!("{:#}\n", gradebook::gradescope(&results[0])).as_bytes())?;
+        data::output::write_atomically(path, format!("{:#}\n", gradebook::gradescope(&results[0])).as_bytes())?;
     }
     if as_json {
         cli::print_json(&gradebook::json(&results))?;

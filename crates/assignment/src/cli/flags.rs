@@ -2,7 +2,7 @@
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use data::{Decimal, MissingMarker, Options, Roles, Separator};
+use data::{Decimal, Encoding, MissingMarker, Options, Roles, Separator};
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Reading the file (inferred unless given)")]
@@ -19,6 +19,15 @@ pub struct ReadFlags {
     /// Pass over this many lines at the top
     #[arg(long, value_name = "LINES")]
     skip: Option<usize>,
+    /// Pass over this many rows at the end; with 0, every row there is data
+    #[arg(long, value_name = "ROWS")]
+    skip_footer: Option<usize>,
+    /// The character encoding of a file that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
+    /// The sheet of a workbook [default: the first that holds a table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// A text that marks a missing value, in every column or in one; may be repeated
     #[arg(long, value_name = "[COLUMN=]TEXT", allow_hyphen_values = true)]
     missing: Vec<MissingMarker>,
@@ -26,15 +35,15 @@ pub struct ReadFlags {
 
 impl ReadFlags {
     pub fn options(&self) -> Options {
-        let Self { separator, decimal, header, skip, missing } = self.clone();
-        Options { separator, decimal, header, skip: skip.unwrap_or(0), missing }
+        let Self { separator, decimal, header, skip, skip_footer, encoding, sheet, missing } = self.clone();
+        Options { separator, decimal, header, skip: skip.unwrap_or(0), skip_footer, encoding, sheet, missing }
     }
 }
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Columns")]
 pub struct RoleFlags {
-    /// The column to predict [default: the last, or the sheet's own]
+    /// The column to predict [default: the last, unless another is usual]
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
     /// Predict from these columns only [default: all others, except ids and dates]
@@ -46,11 +55,14 @@ pub struct RoleFlags {
     /// One-hot encode these columns, whatever they hold
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     categorical: Vec<String>,
+    /// Take these columns as plain numbers, even if they look like ids or codes
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    numeric: Vec<String>,
 }
 
 impl RoleFlags {
     pub fn roles(&self) -> Roles {
-        let Self { target, features, exclude, categorical } = self.clone();
-        Roles { target, features, exclude, categorical }
+        let Self { target, features, exclude, categorical, numeric } = self.clone();
+        Roles { target, features, exclude, categorical, numeric }
     }
 }

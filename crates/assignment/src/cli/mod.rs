@@ -4,7 +4,7 @@ mod flags;
 mod hints;
 pub mod parse;
 
-use std::io::Write;
+use std::io::{ErrorKind, Read, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -24,15 +24,26 @@ pub fn exit_without_roles(result: Result<ExitCode>) -> ExitCode {
 }
 
 fn fail(error: &anyhow::Error, has_roles: bool) -> ExitCode {
+    let problem = error.downcast_ref::<data::Error>().map(|error| &*error.problem);
+    if matches!(problem, Some(data::Problem::Io(error)) if error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
     warn("error", &format!("{error:#}"));
-    hints::hint(error, has_roles).into_iter().for_each(|hint| warn(" hint", hint));
+    hints::hint(error, has_roles).into_iter().for_each(|hint| warn(" hint", &hint));
     ExitCode::from(2)
 }
 
-/// Writes to standard output. Unlike `print!`, it does not panic on a closed pipe.
 pub fn print(text: &str) -> Result<()> {
+    print_all(text.as_bytes())
+}
+
+/// Copies to standard output. A reader that has seen enough, as `head` does, is no error.
+pub fn print_all(mut content: impl Read) -> Result<()> {
     let mut out = std::io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).context("cannot write to standard output")
+    match std::io::copy(&mut content, &mut out).and_then(|_| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
 }
 
 pub fn print_json(json: &serde_json::Value) -> Result<()> {
@@ -77,7 +88,7 @@ impl FileProgress {
     }
 
     /// Counts `table` as done, and passes it on.
-    pub fn passing<'a>(&self, table: &'a data::Table) -> &'a data::Table {
+    pub fn passing(&self, table: data::Table) -> data::Table {
         self.0.inc((table.share * Self::STEPS as f64) as u64);
         table
     }

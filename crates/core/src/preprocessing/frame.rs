@@ -163,6 +163,12 @@ impl Frame {
         &self.columns
     }
 
+    /// Puts `column` in the place of the `j`-th. Panics unless it is as long.
+    pub fn replace(&mut self, j: usize, column: Column) {
+        assert_eq!(column.len(), self.rows, "columns of equal length");
+        self.columns[j] = column;
+    }
+
     /// Takes the column of that name out.
     pub fn remove(&mut self, name: &str) -> Option<Column> {
         let position = self.columns.iter().position(|column| column.name == name)?;

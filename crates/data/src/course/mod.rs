@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Input, Problem, Result, write_atomically};
+use crate::output::write_atomically;
+use crate::{Error, Input, Problem, Result};
 
 /// One entry of `datasets/manifest.toml`.
 #[derive(Debug, Deserialize)]

@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::header;
+use super::margins::Margins;
 use super::records::{Records, Row};
+use crate::chunks::check_quotes;
 use crate::column::{clean, tidy};
 use crate::kind::is_quantity;
-use crate::number::{is_number, means_missing};
+use crate::number::{is_number, is_price, means_missing};
 use crate::{Options, Problem, Result, Separator};
 
 /// The most columns in a file. Fewer may go into a model.
@@ -23,6 +26,8 @@ pub(super) struct Layout {
     /// Where the first row of data starts.
     pub data_offset: usize,
     pub data_line: usize,
+    pub units_lines: Vec<usize>,
+    pub margins: Margins,
 }
 
 pub(super) fn infer(sample: &[u8], is_whole_file: bool, newline: u8, options: &Options) -> Result<(Separator, Layout)> {
@@ -44,7 +49,11 @@ pub(super) fn infer(sample: &[u8], is_whole_file: bool, newline: u8, options: &O
     if best.rows.is_empty() && !is_whole_file {
         return Err(Problem::RowTooLong { mebibytes: sample.len() >> 20 }.on_line(options.skip + 1));
     }
-    let layout = best.layout(options)?;
+    let layout = best.layout(text, options);
+    if layout.is_err() {
+        check_quotes(text, newline, best.separator.byte(), options.skip + 1, is_whole_file)?;
+    }
+    let layout = layout?;
     Ok((best.separator, Layout { data_offset: skipped + layout.data_offset, ..layout }))
 }
 
@@ -77,12 +86,8 @@ impl Grid {
 
     /// The share of numbers among the filled cells of the last rows, in thousandths.
     fn numeric_share(&self) -> usize {
-        let cells: Vec<&str> = self.table_rows().rev().take(10).flat_map(|row| self.filled(row)).collect();
-        1000 * cells.iter().filter(|cell| is_number(cell)).count() / cells.len().max(1)
-    }
-
-    fn filled<'a>(&self, row: &'a Row) -> impl Iterator<Item = &'a str> + use<'a> {
-        (0..row.len()).map(|j| row.text(j).unwrap_or("\u{fffd}")).filter(|cell| !cell.is_empty())
+        let cells: Vec<&str> = self.table_rows().rev().take(10).flat_map(Row::filled).collect();
+        1000 * cells.iter().filter(|cell| is_number(cell) || is_price(cell)).count() / cells.len().max(1)
     }
 
     /// Whether a cell such as `5 oak 91` shows that spaces separate, and that this separator is a decimal comma.
@@ -91,7 +96,7 @@ impl Grid {
             !is_number(cell)
                 && [cell.split_whitespace().next(), cell.split_whitespace().last()].into_iter().flatten().all(is_number)
         };
-        self.table_rows().rev().take(10).all(|row| self.filled(row).any(joins))
+        self.table_rows().rev().take(10).all(|row| row.filled().any(joins))
     }
 
     fn is_convincing(&self) -> bool {
@@ -110,86 +115,91 @@ impl Grid {
         (splits, Reverse(misfits), if self.joins_numbers() { 0 } else { self.numeric_share() })
     }
 
-    fn layout(&self, options: &Options) -> Result<Layout> {
+    fn layout(&self, text: &[u8], options: &Options) -> Result<Layout> {
         if self.width > MAX_COLUMNS {
             return Err(Problem::TooManyColumns { found: self.width, limit: MAX_COLUMNS }.into());
         }
-        let (start, has_header) = self.find_start(options)?;
-        let first = &self.rows[start];
+        let missing: Vec<String> = options.missing.iter().map(|marker| marker.text.clone()).collect();
+        let mut margins = Margins { width: self.width, numeric: self.numeric(&missing), above: Vec::new(), missing };
+        let (start, names) = self.find_start(text, &margins, options)?;
+        let has_header = names.is_some();
         self.check_title(start, has_header)?;
-        let data = self.rows.get(start + usize::from(has_header)).ok_or(Problem::Empty)?;
-        let names = if has_header { self.names(first)? } else { vec![None; self.width] };
+        let below = start + usize::from(has_header);
+        let units = self.rows[below..].iter().take_while(|row| has_header && margins.is_units(row)).count();
+        margins.above = self.rows[..below + units].to_vec();
+        // Right after the last line above, since a row of empty cells is a row too.
+        let (data_offset, data_line) = match margins.above.last() {
+            Some(last) if has_header => (last.end, last.next_line),
+            _ => (self.rows[start].offset, self.rows[start].line),
+        };
+        self.rows.get(below + units).ok_or(Problem::Empty)?;
         Ok(Layout {
-            names,
+            names: distinct(names.unwrap_or_else(|| vec![String::new(); self.width]), self.rows[start].line)?,
             has_header,
             has_title: start > 0,
-            first_line: first.line,
-            data_offset: data.offset,
-            data_line: data.line,
+            first_line: self.rows[start].line,
+            data_offset,
+            data_line,
+            units_lines: self.rows[below..below + units].iter().map(|row| row.line).collect(),
+            margins,
         })
     }
 
-    /// The row on which the table starts, and whether it is a header: one that has text above numbers.
-    fn find_start(&self, options: &Options) -> Result<(usize, bool)> {
-        let is_value = |cell: &str| !means_missing(cell) && !options.missing.iter().any(|marker| marker.text == cell);
-        let value = |row: &'_ Row, j: usize| {
-            row.text(j).map_or(Some("\u{fffd}".to_owned()), |cell| is_value(cell).then(|| cell.to_owned()))
-        };
-        let lower_rows: Vec<&Row> =
-            self.table_rows().rev().take(self.table_rows().count().div_ceil(2).min(20)).collect();
+    /// The columns that hold mostly numbers in the lower rows, where no title reaches.
+    fn numeric(&self, missing: &[String]) -> Vec<usize> {
+        let lower: Vec<&Row> = self.table_rows().rev().take(self.table_rows().count().div_ceil(2).min(40)).collect();
+        let is_value = |cell: &&str| !means_missing(cell) && !missing.iter().any(|marker| marker == cell);
         let is_numeric = |&j: &usize| {
-            let cells: Vec<String> = lower_rows.iter().filter_map(|row| value(row, j)).collect();
-            !cells.is_empty() && 2 * cells.iter().filter(|cell| is_number(cell)).count() >= cells.len()
+            let cells: Vec<&str> = lower.iter().map(|row| row.text(j)).filter(is_value).collect();
+            !cells.is_empty() && 2 * cells.iter().filter(|cell| is_quantity(cell)).count() >= cells.len()
         };
-        let numeric: Vec<usize> = (0..self.width).filter(is_numeric).collect();
-        let numbers_and_texts = |row: &Row| -> (Vec<String>, Vec<String>) {
-            numeric.iter().filter_map(|&j| value(row, j)).partition(|cell| is_number(cell))
-        };
-
-        let fitting: Vec<usize> = (0..self.rows.len()).filter(|&i| self.rows[i].fits(self.width)).collect();
-        let is_data = |&i: &usize| matches!(numbers_and_texts(&self.rows[i]), (numbers, texts) if !numbers.is_empty() && texts.is_empty());
-        let first_data = fitting.iter().position(is_data);
-        // The fullest row above the data; of equals, the first of the last paragraph.
-        let paragraph = |i: usize| self.rows[i].line - i.min(self.rows[i].line);
-        let is_label_row = |&i: &usize| first_data.is_none() || !numbers_and_texts(&self.rows[i]).1.is_empty();
-        let above = fitting[..first_data.unwrap_or(fitting.len().min(1))].iter().copied().filter(is_label_row);
-        let rank = |&i: &usize| {
-            (numbers_and_texts(&self.rows[i]).0.is_empty(), self.filled(&self.rows[i]).count(), paragraph(i))
-        };
-        let header = above.min_by_key(|i| Reverse(rank(i)));
-        let start = header.or(fitting.first().copied()).ok_or(Problem::Empty)?;
-        if let Some(has_header) = options.header {
-            return Ok((if has_header { start } else { fitting[0] }, has_header));
-        }
-        let (numbers, texts) = numbers_and_texts(&self.rows[start]);
-        let is_typo = !numbers.is_empty() && texts.len() == 1 && is_quantity(&texts[0]);
-        if header.is_some() && is_typo {
-            return Err(Problem::AmbiguousHeader { found: texts[0].clone() }.on_line(self.rows[start].line));
-        }
-        Ok((start, header.is_some() || self.is_numbered_header(start, &numeric)))
+        (0..self.width).filter(is_numeric).collect()
     }
 
-    /// Whether the `numeric` cells of a row count up, as years above columns that hold none, or as
-    /// the `0,1,2,…` of pandas above columns of fractions.
-    fn is_numbered_header(&self, start: usize, numeric: &[usize]) -> bool {
-        let whole = |row: &Row, j: usize| row.text(j)?.parse::<u32>().ok();
-        let is_year = |row: &Row, j: usize| whole(row, j).is_some_and(|year| (1800..2200).contains(&year));
-        let (first, below) = (&self.rows[start], &self.rows[start + 1..]);
-        let counts_up = numeric
-            .windows(2)
-            .all(|pair| whole(first, pair[0]).is_some_and(|n| n.checked_add(1) == whole(first, pair[1])));
-        let heads_with_year =
-            |&j: &usize| is_year(first, j) && 2 * below.iter().filter(|row| is_year(row, j)).count() < below.len();
-        let has_fraction = |&j: &usize| below.iter().any(|row| row.cell(j).contains(&b'.'));
-        let is_pandas = numeric.len() > 2 && whole(first, numeric[0]) == Some(0) && numeric.iter().all(has_fraction);
-        counts_up && (is_pandas || (numeric.len() > 1 && numeric.iter().all(heads_with_year)))
+    /// The row on which the table starts, and its names if it is a header: one that has text above numbers.
+    fn find_start(&self, text: &[u8], margins: &Margins, options: &Options) -> Result<(usize, Option<Vec<String>>)> {
+        let fitting: Vec<usize> = (0..self.rows.len()).filter(|&i| self.rows[i].fits(self.width)).collect();
+        let first_fitting = *fitting.first().ok_or(Problem::Empty)?;
+        let first_data = fitting.iter().position(|&i| margins.is_data(&self.rows[i]));
+        let rows_from = |i: usize| self.rows[i..].iter().filter(|row| row.fits(self.width)).collect::<Vec<_>>();
+        let names_in = |i: usize| {
+            let name = |j: usize| clean(self.rows[i].cell(j)).map(|name| name.to_owned());
+            (0..self.width).map(name).collect::<Result<Vec<_>, _>>().map_err(|found| found.on_line(self.rows[i].line))
+        };
+        if options.header == Some(false) {
+            return Ok((first_fitting, None));
+        }
+        if let Some(above) = first_data.and_then(|k| fitting[k].checked_sub(1)) {
+            let row = &self.rows[above];
+            if let Some(names) = header::in_comment(&String::from_utf8_lossy(&text[row.offset..row.end]), self.width) {
+                return Ok((above, Some(names)));
+            } else if above + 1 == first_fitting && header::lacks_row_names(row, &rows_from(above + 1), self.width) {
+                let mut names = names_in(above)?;
+                names.rotate_right(1);
+                return Ok((above, Some(names)));
+            }
+        }
+
+        // The fullest row above the data; of equals, the first of the last paragraph.
+        let has_number = |i: usize| margins.values(&self.rows[i]).any(is_number);
+        let has_text = |i: usize| !margins.values(&self.rows[i]).all(is_number);
+        let paragraph = |i: usize| self.rows[i].line - i.min(self.rows[i].line);
+        let above = fitting[..first_data.unwrap_or(1)].iter().copied().filter(|&i| first_data.is_none() || has_text(i));
+        let found = above.min_by_key(|&i| Reverse((!has_number(i), self.rows[i].filled().count(), paragraph(i))));
+        let start = found.unwrap_or(first_fitting);
+        let (first, below) = (&self.rows[start], rows_from(start + 1));
+        let is_header = options.header.or(found.map(|_| true)).or_else(|| header::of_figures(first, &below, margins));
+        let unclear = || Problem::AmbiguousHeader { found: first.filled().take(3).collect::<Vec<_>>().join(", ") };
+        let is_header = is_header.ok_or_else(|| unclear().on_line(first.line))?;
+        Ok((start, is_header.then(|| names_in(start)).transpose()?))
     }
 
     /// Refuses to pass over a row that may be data, or a header of the wrong width, as if it were a title.
     fn check_title(&self, start: usize, has_header: bool) -> Result<()> {
         for (i, row) in self.rows[..start].iter().enumerate().filter(|(_, row)| !row.cell(0).starts_with(b"#")) {
-            let (filled, numbers) = (self.filled(row).count(), self.filled(row).filter(|cell| is_number(cell)).count());
-            let is_data = 2 * numbers > filled && (filled > 1 || !has_header);
+            let filled = row.filled().count();
+            let is_data =
+                2 * row.filled().filter(|cell| is_number(cell)).count() > filled && (filled > 1 || !has_header);
             let is_adjacent = i + 1 == start && row.line + 1 == self.rows[start].line;
             let may_be_header =
                 !has_header && is_adjacent && (filled > 1 || self.width == 2) && 2 * filled >= self.width;
@@ -199,20 +209,18 @@ impl Grid {
         }
         Ok(())
     }
+}
 
-    fn names(&self, header: &Row) -> Result<Vec<Option<String>>> {
-        let mut seen = HashSet::new();
-        let name = |j: usize| {
-            let text = clean(header.cell(j)).map_err(|problem| problem.on_line(header.line))?;
-            let name = Some(tidy(text.strip_prefix("# ").filter(|_| j == 0).unwrap_or(text)).into_owned())
-                .filter(|name| !name.is_empty());
-            let shown = name.clone().unwrap_or_else(|| format!("column_{}", j + 1));
-            if seen.insert(shown.clone()) {
-                Ok(name)
-            } else {
-                Err(Problem::DuplicateName.on_line(header.line).in_column(&shown))
-            }
-        };
-        (0..self.width).map(name).collect()
-    }
+/// `None` for a column with no name.
+fn distinct(names: Vec<String>, line: usize) -> Result<Vec<Option<String>>> {
+    let mut seen = HashSet::new();
+    let name = |(j, name): (usize, String)| {
+        let name = tidy(name.strip_prefix("# ").filter(|_| j == 0).unwrap_or(&name)).into_owned();
+        let shown = if name.is_empty() { format!("column_{}", j + 1) } else { name.clone() };
+        if !seen.insert(shown.clone()) {
+            return Err(Problem::DuplicateName.on_line(line).in_column(&shown));
+        }
+        Ok(Some(name).filter(|name| !name.is_empty()))
+    };
+    names.into_iter().enumerate().map(name).collect()
 }

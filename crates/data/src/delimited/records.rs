@@ -18,6 +18,9 @@ pub(super) struct Row {
     pub line: usize,
     /// Where it starts in the text.
     pub offset: usize,
+    /// Where the line after it starts, and its number.
+    pub end: usize,
+    pub next_line: usize,
 }
 
 impl Row {
@@ -35,9 +38,13 @@ impl Row {
         }
     }
 
-    /// The cleaned cell, if it is valid text.
-    pub fn text(&self, j: usize) -> Option<&str> {
-        clean(self.cell(j)).ok()
+    /// The cleaned cell. One that is not valid text is a word like any other here, and is refused when it is read.
+    pub fn text(&self, j: usize) -> &str {
+        clean(self.cell(j)).unwrap_or("\u{fffd}")
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        (0..self.len).map(|j| self.text(j)).filter(|cell| !cell.is_empty())
     }
 
     pub fn is_blank(&self, j: usize) -> bool {
@@ -48,14 +55,6 @@ impl Row {
     #[inline]
     pub fn fits(&self, width: usize) -> bool {
         self.len >= width && (width..self.len).all(|j| self.is_blank(j))
-    }
-
-    /// The first cell, if that marks a spreadsheet's row of totals.
-    pub fn totals_label(&self) -> Option<String> {
-        const LABELS: [&str; 6] = ["total", "totals", "grand total", "sum", "summe", "gesamt"];
-        let first = self.cell(0).trim_ascii();
-        let label = first.strip_suffix(b":").unwrap_or(first);
-        LABELS.iter().any(|known| label.eq_ignore_ascii_case(known.as_bytes())).then(|| crate::error::excerpt(first))
     }
 
     /// A line with no quotes needs no state machine, and splitting it with no branches is three times as fast.
@@ -116,6 +115,8 @@ pub(super) struct Records<'a> {
     newline: u8,
     reader: csv_core::Reader,
     row: Row,
+    /// The lines passed over as empty, each with its number of cells.
+    pub empty: Vec<(usize, usize)>,
 }
 
 impl<'a> Records<'a> {
@@ -129,7 +130,7 @@ impl<'a> Records<'a> {
 
     pub fn new(text: &'a [u8], separator: Separator, newline: u8, line: usize) -> Self {
         let reader = csv_core::ReaderBuilder::new().delimiter(separator.byte()).build();
-        Self { text, at: 0, line, separator, newline, reader, row: Row::default() }
+        Self { text, at: 0, line, separator, newline, reader, row: Row::default(), empty: Vec::new() }
     }
 
     /// Lends the next row, whose buffers are reused.
@@ -137,8 +138,11 @@ impl<'a> Records<'a> {
         loop {
             let rest = &self.text[self.at..];
             if matches!(rest.first()?, b'\r' | b'\n') {
+                if rest[0] == self.newline {
+                    self.empty.push((self.line, 0));
+                    self.line += 1;
+                }
                 self.at += 1;
-                self.line += usize::from(rest[0] == self.newline);
                 continue;
             }
             (self.row.offset, self.row.line) = (self.at, self.line);
@@ -151,6 +155,15 @@ impl<'a> Records<'a> {
                 self.row.split(&rest[..end], self.separator.byte());
                 self.at += end;
             }
+            if self.text[self.at - 1] != self.newline {
+                let line_break = self.text[self.at..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
+                if let Some(last) = line_break.into_iter().position(|&byte| byte == self.newline) {
+                    self.at += last + 1;
+                    self.line += 1;
+                }
+            }
+            self.row.end = self.at;
+            self.row.next_line = self.line;
             if self.separator == Separator::Spaces {
                 self.row.drop_empty_cells();
             }
@@ -158,6 +171,7 @@ impl<'a> Records<'a> {
             if !(0..self.row.len).all(|j| self.row.is_blank(j)) || (self.row.len == 1 && rest[0] == b'"') {
                 return Some(&self.row);
             }
+            self.empty.push((self.row.line, self.row.len));
         }
     }
 }

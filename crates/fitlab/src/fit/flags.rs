@@ -21,6 +21,9 @@ pub struct Flags {
     /// Write a report with plots into this folder
     #[arg(long, value_name = "DIR")]
     pub report: Option<PathBuf>,
+    /// Replace files in that folder that fitlab did not write, or that were changed since
+    #[arg(long, requires = "report")]
+    pub force: bool,
     /// The coverage of the coefficients' intervals
     #[arg(long, default_value_t = 0.95, value_parser = parse::fraction)]
     pub confidence: f64,
@@ -123,7 +126,7 @@ impl Flags {
             self.solver != Solver::Sgd || self.step != Some(StepLength::Armijo),
             "Armijo's rule needs the whole gradient; use it with `--solver gd`"
         );
-        crate::ensure_distinct(self.model.as_deref(), &[&self.data])
+        Ok(())
     }
 
     pub fn shuffle_seed(&self) -> Option<u32> {

@@ -54,7 +54,7 @@ pub fn run(flags: &Flags) -> Result<()> {
         let sections = sections.iter().cloned().chain(notes).chain(findings.figures()).collect();
         let results = ("results.json".into(), format!("{json:#}\n").into_bytes());
         output::write_report(
-            folder,
+            data::output::Folder::new(folder, flags.force),
             &Document { title, subtitle, sections, ..Document::default() },
             true,
             vec![results],
@@ -79,6 +79,7 @@ pub fn run(flags: &Flags) -> Result<()> {
 
 fn find(flags: &Flags) -> Result<Findings<'_>> {
     let reader = Reader::open(Input::open(&flags.data)?, &flags.read.options())?;
+    flags.model.iter().try_for_each(|path| data::output::check_output(path))?;
     let mut selection = Selection::choose(&reader, &flags.roles.roles())?;
     selection.check_size(flags.degree).map_err(|error| reader.error(error))?;
     if flags.degree == 1 {
@@ -86,7 +87,7 @@ fn find(flags: &Flags) -> Result<Findings<'_>> {
     }
     // Splits need the number of rows, and powers their range, before any row can be summarized.
     let (rows, summary) = Rows::first_pass(reader, selection, flags.degree == 1 && !Partition::is_wanted(flags))?;
-    let notes = rows.tally.review(&rows.selection).map_err(|error| rows.reader.error(error))?;
+    let notes = rows.tally.notes(&rows.selection);
     let partition = Partition::new(rows.tally.rows, flags)?;
     let Prepared { encoder, train, validation } = prepare(flags, &rows, &partition, summary)?;
     let lambda = match flags.lambda {

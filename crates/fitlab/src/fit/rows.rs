@@ -19,35 +19,11 @@ pub struct Rows {
 impl Rows {
     /// Counts and surveys the rows. With `summarize`, also returns their summary with every level encoded,
     /// unless there are so few that they are cheaper to fit directly.
-    pub fn first_pass(reader: Reader, selection: Selection, summarize: bool) -> Result<(Self, Option<Summary>)> {
-        let (mut tally, mut starts, mut only_batch) = (Tally::default(), Vec::new(), None);
-        let (mut total, mut is_complete, bar) = (None::<(Encoder, Summary)>, summarize, FileProgress::new("Reading"));
-        // No batch knows the levels of the others, so each is summarized under its own, and widened afterwards.
-        let of_batch = |table: data::Table| {
-            let (rows, counted) = selection.complete_rows(bar.passing(&table));
-            let encoder =
-                counted.survey.as_ref().filter(|_| summarize).and_then(|survey| Encoder::new(survey, Levels::All).ok());
-            let encoder = encoder.filter(|encoder| table.share < 0.9 || rows.rows() > encoder.features());
-            let summary = encoder.and_then(|encoder| Some((Summary::of(&rows.encode(&encoder).ok()?).ok()?, encoder)));
-            Ok(((table.index == 0).then_some(rows), counted, summary))
-        };
-        reader.scan(&selection.wanted, of_batch, |(first_batch, counted, summary)| {
-            starts.push(tally.rows);
-            is_complete &= summary.is_some() || counted.rows == 0;
-            only_batch = first_batch;
-            tally.add(counted)?;
-            if let Some(((summary, encoder), survey)) = summary.zip(tally.survey.as_ref()).filter(|_| is_complete) {
-                let wider = Encoder::new(survey, Levels::All)?;
-                let summary = encoder.widen(summary, &wider);
-                let earlier = total.take().map(|(encoder, earlier)| encoder.widen(earlier, &wider));
-                total = Some((wider, merged(earlier, summary)));
-            }
-            Ok(())
-        })?;
-        Ok((
-            Self { reader, selection, tally, starts, only_batch },
-            total.filter(|_| is_complete).map(|(_, summary)| summary),
-        ))
+    pub fn first_pass(reader: Reader, mut selection: Selection, summarize: bool) -> Result<(Self, Option<Summary>)> {
+        let (pass, tally) = selection.first_pass(&reader, |selection| FirstPass::run(&reader, selection, summarize))?;
+        let FirstPass { starts, only_batch, total, is_complete } = pass;
+        let summary = total.filter(|_| is_complete).map(|(_, summary)| summary);
+        Ok((Self { reader, selection, tally, starts, only_batch }, summary))
     }
 
     pub fn survey(&self) -> &Survey {
@@ -80,13 +56,57 @@ impl Rows {
         }
         let bar = FileProgress::new(label);
         let of_batch = |table: data::Table| {
-            let (rows, _) = self.selection.complete_rows(bar.passing(&table));
-            let end = self.starts.get(table.index + 1).unwrap_or(&self.tally.rows);
-            let start = self.starts.get(table.index).filter(|&start| start + rows.rows() == *end);
+            let index = table.index;
+            let (rows, _) = self.selection.complete_rows(bar.passing(table));
+            let end = self.starts.get(index + 1).unwrap_or(&self.tally.rows);
+            let start = self.starts.get(index).filter(|&start| start + rows.rows() == *end);
             let start = start.ok_or_else(|| std::io::Error::other("the file changed while it was being read"))?;
             (rows.rows() > 0).then(|| map(&rows, *start)).transpose()
         };
         self.reader.scan(&self.selection.wanted, of_batch, |mapped| mapped.map_or(Ok(()), &mut consume))
+    }
+}
+
+#[derive(Default)]
+struct FirstPass {
+    starts: Vec<usize>,
+    only_batch: Option<Labelled>,
+    /// The summary so far, under the levels met so far.
+    total: Option<(Encoder, Summary)>,
+    /// Whether every batch is in it.
+    is_complete: bool,
+}
+
+impl FirstPass {
+    fn run(reader: &Reader, selection: &Selection, summarize: bool) -> Result<(Self, Tally)> {
+        let bar = FileProgress::new("Reading");
+        // No batch knows the levels of the others, so each is summarized under its own, and widened afterwards.
+        let of_batch = |table: data::Table| {
+            let (is_first, is_most_of_file) = (table.index == 0, table.share >= 0.9);
+            let (rows, counted) = Tally::count(selection, bar.passing(table));
+            let survey = counted.survey.as_ref().filter(|_| summarize);
+            let encoder = survey.and_then(|survey| Encoder::new(survey, Levels::All).ok());
+            let encoder = encoder.filter(|encoder| !is_most_of_file || rows.rows() > encoder.features());
+            let summary = encoder.and_then(|encoder| Some((Summary::of(&rows.encode(&encoder).ok()?).ok()?, encoder)));
+            Ok((is_first.then_some(rows), counted, summary))
+        };
+        let mut tally = Tally::default();
+        let mut pass = Self { is_complete: summarize, ..Self::default() };
+        reader.scan(&selection.wanted, of_batch, |(first_batch, counted, summary)| {
+            pass.starts.push(tally.rows);
+            pass.is_complete &= summary.is_some() || counted.rows == 0;
+            pass.only_batch = first_batch;
+            tally.add(counted)?;
+            if let Some(((summary, encoder), survey)) = summary.zip(tally.survey.as_ref()).filter(|_| pass.is_complete)
+            {
+                let wider = Encoder::new(survey, Levels::All)?;
+                let summary = encoder.widen(summary, &wider);
+                let earlier = pass.total.take().map(|(encoder, earlier)| encoder.widen(earlier, &wider));
+                pass.total = Some((wider, merged(earlier, summary)));
+            }
+            Ok(())
+        })?;
+        Ok((pass, tally))
     }
 }
 

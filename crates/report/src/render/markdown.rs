@@ -42,14 +42,6 @@ pub fn markdown(document: &Document) -> String {
     parts.join("\n\n") + "\n"
 }
 
-/// The names of the figures that [`markdown`] linked to.
-pub fn figures_named_in(markdown: &str) -> impl Iterator<Item = &str> {
-    let links = markdown
-        .lines()
-        .filter_map(|line| line.strip_prefix("![Figure ")?.split_once("](figures/")?.1.strip_suffix(".svg)"));
-    links.filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
-}
-
 /// Text with a backslash before whatever Markdown would read as markup.
 fn markdown_text(text: &str) -> String {
     let text = printable(text);

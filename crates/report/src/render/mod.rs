@@ -8,7 +8,7 @@ mod typst_source;
 use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};
 
-pub use markdown::{figures_named_in, markdown};
+pub use markdown::markdown;
 pub use terminal::{Detail, terminal};
 
 use crate::{Document, figure, fonts};
