@@ -1,55 +1,61 @@
-//! The one command line of all five binaries.
+//! The one command line of every sheet.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
+use cli::{FontFlags, ReadFlags, RoleFlags, Shell};
 use data::course::Store;
-use data::output::Folder;
+use grading::Settings;
 use report::{Detail, Section, Table};
 use serde_json::json;
 
 use crate::check::{self, CheckFlags};
-use crate::cli::{self, ReadFlags, RoleFlags, Shell};
-use crate::cover::{Cover, read_comments};
-use crate::sheet::select;
-use crate::{Exercise, Job, Sheet, Sources, output, settings};
+use crate::sheet::Typed;
+use crate::{Definition, Sheet, Sources, solve};
 
 #[derive(Args)]
-struct Common {
+pub(crate) struct Flags {
     /// Run only these exercises; `1` selects all of 1.* [default: all]
     #[arg(value_name = "EXERCISE")]
-    ids: Vec<String>,
+    pub ids: Vec<String>,
     /// List the exercises
     #[arg(long)]
     list: bool,
     /// Print JSON, and nothing else, on standard output
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// The folder to write to [default: output/ and this binary's name]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// Replace files in that folder that fitlab did not write, or that were changed since
     #[arg(long)]
-    force: bool,
+    pub force: bool,
     /// Never download; without the course files, run on labelled stand-ins
     #[arg(long)]
     offline: bool,
+    /// Compute with the plain algorithms that the report prints, and not with their fast forms
+    #[arg(long)]
+    pub textbook: bool,
     /// The name to put on the report
     #[arg(long, value_name = "NAME")]
-    author: Option<String>,
-    /// Your own comments for the report: a TOML file of "exercise id" = "text"
+    pub author: Option<String>,
+    /// Your own comments for the report: Markdown with a heading for each exercise, or TOML
     #[arg(long, value_name = "FILE")]
-    notes: Option<PathBuf>,
+    pub notes: Option<PathBuf>,
+    #[command(flatten)]
+    pub fonts: FontFlags,
     /// Print a completion script for a shell
     #[arg(long, value_name = "SHELL")]
     completions: Option<Shell>,
     #[command(flatten)]
     data: DataFlags,
     #[command(flatten)]
-    check: CheckFlags,
+    pub check: CheckFlags,
 }
 
 #[derive(Args)]
@@ -63,114 +69,76 @@ struct DataFlags {
     read: ReadFlags,
 }
 
+/// One call, with its data loaded.
+pub(crate) struct Job<'a> {
+    pub sheet: &'a dyn Definition,
+    pub flags: Flags,
+    pub ids: Vec<String>,
+    pub settings: Settings,
+    /// The keys of the settings that the command line gives.
+    pub fixed: Vec<String>,
+    pub data_flags: Vec<(String, String)>,
+    pub sources: Sources,
+    pub tables: Arc<[recipe::Table]>,
+}
+
 /// The `main` of an assignment.
 pub fn run<S: Sheet>() -> ExitCode {
-    cli::exit(dispatch::<S>(&command::<S>().get_matches()))
+    run_definition(&Typed::<S>::new(), S::NAME, std::env::args_os().skip(1).collect())
 }
 
-fn command<S: Sheet>() -> Command {
-    let common = Common::augment_args(Command::new(S::ABOUT.name));
-    let all = S::augment_args(common.next_help_heading("Settings of the sheet"));
-    all.about(S::ABOUT.title).long_about(None).version(env!("CARGO_PKG_VERSION")).allow_negative_numbers(true)
+/// The same for any sheet, as the command `name`.
+pub fn run_definition(sheet: &dyn Definition, name: &str, arguments: Vec<OsString>) -> ExitCode {
+    let common = Flags::augment_args(Command::new(name.to_owned()).no_binary_name(true));
+    let command = sheet.with_flags(common.next_help_heading("Settings of the sheet"));
+    let command = command.about(sheet.script().title.clone()).long_about(None);
+    let mut command = command.version(env!("CARGO_PKG_VERSION")).allow_negative_numbers(true);
+    let matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
+    cli::exit(dispatch(sheet, &matches, command))
 }
 
-fn dispatch<S: Sheet>(matches: &ArgMatches) -> Result<ExitCode> {
-    let (mut common, sheet) = (Common::from_arg_matches(matches)?, S::from_arg_matches(matches)?);
-    common.ids.extend(common.check.take_exercise_ids::<S>());
-    let exercises = select::<S>(&common.ids)?;
-    if let Some(shell) = common.completions {
-        return cli::print_completions(shell, command::<S>());
-    } else if common.list {
-        return list::<S>(&exercises, common.json).map(|()| ExitCode::SUCCESS);
+fn dispatch(sheet: &dyn Definition, matches: &ArgMatches, command: Command) -> Result<ExitCode> {
+    let mut flags = Flags::from_arg_matches(matches)?;
+    flags.ids.extend(flags.check.take_exercise_ids(sheet.script()));
+    let ids = sheet.script().select(&flags.ids)?;
+    let settings = sheet.settings(matches)?;
+    if let Some(shell) = flags.completions {
+        return cli::print_completions(shell, command);
+    } else if flags.list {
+        return list(sheet, &settings, &ids, flags.json).map(|()| ExitCode::SUCCESS);
     }
 
-    let DataFlags { data: own_file, roles, read } = &common.data;
-    let store = Store::from_environment(common.offline || common.check.template);
+    let DataFlags { data: own_file, roles, read } = &flags.data;
+    let store = Store::from_environment(flags.offline || flags.check.template);
     let mut sources = Sources::new(own_file.clone(), read.options(), roles.roles(), store);
-    let data = sheet.load(&mut sources, &exercises.iter().map(|exercise| exercise.id).collect::<Vec<_>>())?;
+    let tables = sheet.load(&settings, &mut sources, &ids)?.into();
     sources.notes.iter().for_each(|note| cli::warn("note", note));
     let is_given = |key: &&String| matches.value_source(key) == Some(ValueSource::CommandLine);
-    let fixed: Vec<String> = settings::to_json(&sheet).keys().filter(is_given).cloned().collect();
-
-    if common.check.template {
-        cli::print(&check::template(&sheet, &data, &exercises, &fixed)?).map(|()| ExitCode::SUCCESS)
-    } else if common.check.is_wanted() {
-        let advice = "submissions cannot be checked against stand-in data: run `make datasets`, or set FITLAB_DATASETS";
-        ensure!(sources.stand_in.is_none(), "{}\n{advice}", sources.stand_in.unwrap_or_default());
-        let folder = common.out.unwrap_or_else(|| Path::new("output").join(S::ABOUT.name).join("grading"));
-        check::run(check::Class { sheet, data, exercises, fixed }, &common.check, &folder, common.json)
+    let fixed = settings.keys().filter(is_given).cloned().collect();
+    let job = Job { sheet, flags, ids, settings, fixed, data_flags: given_data_flags(matches), sources, tables };
+    if job.flags.check.template || job.flags.check.check.is_some() {
+        check::run(&job)
     } else {
-        solve(&sheet, &data, exercises, &sources, &common, matches).map(|()| ExitCode::SUCCESS)
+        solve::run(&job).map(|()| ExitCode::SUCCESS)
     }
 }
 
-fn list<S: Sheet>(exercises: &[&Exercise], as_json: bool) -> Result<()> {
+fn list(sheet: &dyn Definition, settings: &Settings, ids: &[String], as_json: bool) -> Result<()> {
+    let script = sheet.script();
+    let exercises = sheet.exercises(settings, &[], &|path| Ok(data::Input::open(path)?))?;
+    let listed: Vec<_> =
+        exercises.iter().filter(|it| ids.contains(&it.id)).map(|it| check::question(script, it)).collect();
     if as_json {
-        return cli::print_json(
-            &exercises.iter().map(|e| json!({"id": e.id, "title": e.title, "points": e.points})).collect(),
-        );
+        return cli::print_json(&Vec::from_iter(
+            listed.iter().map(|it| json!({"id": it.id, "title": it.title, "points": it.points})),
+        ));
     }
-    let row = |e: &&Exercise| {
-        [format!("{} ", e.id), e.title.into(), e.points.map(|points| points.to_string()).unwrap_or_default()]
-    };
-    let columns = if exercises.iter().any(|exercise| exercise.points.is_some()) { 3 } else { 2 };
-    let table = Table::new(S::ABOUT.subtitle, &["Id", "Title", "Points"][..columns]).rows(exercises.iter().map(row));
-    cli::print(&report::terminal(&[Section::new(S::ABOUT.title).table(table)], Detail::Answers))
-}
-
-fn solve<S: Sheet>(
-    sheet: &S,
-    data: &S::Data,
-    exercises: Vec<&'static Exercise>,
-    sources: &Sources,
-    common: &Common,
-    matches: &ArgMatches,
-) -> Result<()> {
-    let comments = common.notes.as_deref().map(read_comments::<S>).transpose()?.unwrap_or_default();
-    let is_full = exercises.len() == S::EXERCISES.len();
-    let mut job = Job::report(exercises);
-    sheet.solve(data, &mut job)?;
-
-    let settings = settings::to_json(sheet);
-    let data_flags = given_data_flags(matches);
-    let ids = common.ids.iter().filter(|_| !is_full).cloned();
-    let flag = |(key, value): &(String, String)| format!("{}={value}", settings::flag_name(key));
-    let arguments = ids.chain(data_flags.iter().map(flag)).collect();
-    let document = Cover { sources, settings: &settings, arguments, author: common.author.clone(), comments }
-        .document::<S>(&job)?;
-    let mut all_settings = settings.clone();
-    for (key, value) in data_flags {
-        all_settings
-            .entry(key)
-            .and_modify(|earlier| *earlier = format!("{},{value}", settings::plain(earlier)).into())
-            .or_insert(value.into());
-    }
-    let results = json!({"assignment": S::ABOUT.name, "data": sources.origin(), "settings": all_settings, "answers": job.answers});
-
-    let base = if sources.stand_in.is_some() { "output/stand-in" } else { "output" };
-    let folder = common.out.clone().unwrap_or_else(|| Path::new(base).join(S::ABOUT.name));
-    let folder = if is_full { folder } else { folder.join("selection") };
-    let mut names: Vec<String> = is_full.then(|| "report.pdf".into()).into_iter().chain(["report.md".into()]).collect();
-    job.files.push(("results.json".into(), format!("{results:#}\n").into_bytes()));
-    names.extend(
-        job.files.iter().map(|(name, _)| name.clone()).chain(document.figures().next().map(|_| "figures/".into())),
-    );
-    output::write_report(Folder::new(&folder, common.force), &document, is_full, job.files)?;
-
-    if common.json {
-        cli::print_json(&results)?;
-    } else {
-        let sections: Vec<Section> = job.sections.into_iter().map(|(_, section)| section).collect();
-        let answers = report::terminal(&sections, if is_full { Detail::Answers } else { Detail::Explained });
-        let stamp = document.stamp.map(|stamp| stamp + "\n").unwrap_or_default();
-        cli::print(&format!("{answers}{stamp}Wrote {} in {}\n", report::listed(names), folder.display()))?;
-    }
-    if let Some(reason) = &sources.stand_in {
-        let advice =
-            "For the real files, run `make datasets` with a network, or set FITLAB_DATASETS to a folder that has them.";
-        cli::warn("warning", &format!("this run used stand-in data, because {reason}. {advice}"));
-    }
-    Ok(())
+    let columns = if listed.iter().any(|exercise| exercise.points.is_some()) { 3 } else { 2 };
+    let rows = listed
+        .into_iter()
+        .map(|it| [it.id + " ", it.title, it.points.map(|points| points.to_string()).unwrap_or_default()]);
+    let table = Table::new(&script.subtitle, &["Id", "Title", "Points"][..columns]).rows(rows);
+    cli::print(&report::terminal(&[Section::new(&script.title).table(table)], Detail::Answers))
 }
 
 /// Each data flag of the command line with each of its values, as typed.

@@ -1,19 +1,24 @@
-//! What the binaries share. A binary implements [`Sheet`] and calls [`run`]; this crate gives it the
-//! command line, the data, the output folder and the checking of submissions.
+//! What the sheets share. A binary implements [`Sheet`] and calls [`run`]; this crate gives it the command line,
+//! the data, the report and the checking of hand-ins. `docs/extending.md` walks through a new sheet.
 
 mod app;
-pub mod archive;
 mod check;
-pub mod cli;
 mod cover;
-pub mod explain;
-mod job;
-pub mod output;
+mod definition;
+mod exercise;
+mod facts;
+mod notes;
+pub mod plots;
+mod script;
 mod settings;
 mod sheet;
+mod solve;
 mod sources;
 
-pub use app::run;
-pub use job::Job;
-pub use sheet::{About, Ask, Cause, Exercise, Free, Inspection, Sheet};
-pub use sources::{Sources, Target, encode_split};
+pub use app::{run, run_definition};
+pub use definition::Definition;
+pub use exercise::{Exercise, Page, Plan};
+pub use facts::facts;
+pub use script::{Script, Section};
+pub use sheet::Sheet;
+pub use sources::{Sources, Target, read_columns};

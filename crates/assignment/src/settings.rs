@@ -1,28 +1,18 @@
 //! A sheet's settings as JSON and as flags, which are the same thing under two spellings.
 
 use anyhow::{Result, anyhow};
-use clap::Command;
-use serde_json::{Map, Value};
+use clap::{ArgMatches, Command};
+use grading::Settings;
+use serde_json::Value;
 
-use crate::Sheet;
-
-pub(crate) type Settings = Map<String, Value>;
-
-pub(crate) fn to_json<S: Sheet>(sheet: &S) -> Settings {
-    serde_json::to_value(sheet).ok().and_then(|json| json.as_object().cloned()).unwrap_or_default()
-}
+use crate::Definition;
 
 /// Goes through the command-line parser, so that a submission's settings meet the same checks as flags.
-pub(crate) fn from_json<S: Sheet>(settings: &Settings) -> Result<S> {
-    let command = S::augment_args(Command::new(S::ABOUT.name).no_binary_name(true));
-    let parsed = command.try_get_matches_from(flags(settings)).and_then(|matches| S::from_arg_matches(&matches));
-    parsed.map_err(|error| {
+pub(crate) fn parse(sheet: &dyn Definition, settings: &Settings) -> Result<ArgMatches> {
+    let command = sheet.with_flags(Command::new("").no_binary_name(true).disable_help_flag(true));
+    command.try_get_matches_from(flags(settings)).map_err(|error| {
         anyhow!("{}", error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "))
     })
-}
-
-pub(crate) fn defaults<S: Sheet>() -> Result<Settings> {
-    Ok(to_json(&from_json::<S>(&Settings::new())?))
 }
 
 /// Such as `--max-iter=500`, `--alphas=0.1,0.2` and `--no-shuffle`.

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use data::course::{self, Store};
-use data::{Dataset, Input, Labelled, Options, Problem, Reader, Roles, Selection};
-use fitlab_core::Samples;
-use fitlab_core::preprocessing::{Encoder, Levels};
+use data::{Dataset, Input, Options, Problem, Reader, Roles, Selection};
+use recipe::Table;
 use report::{code, count};
 
 /// Where a sheet expects its target, unless the user names another.
@@ -90,9 +89,9 @@ impl Sources {
     }
 
     /// The complete rows of the user's file, or else of the course file at `path`.
-    pub fn table(&mut self, path: &str, target: Target) -> Result<Dataset> {
+    pub fn table(&mut self, path: &str, target: Target) -> Result<Table> {
         let reader = self.readers(&[path])?.remove(0);
-        self.load(&reader, target)
+        Ok(Table::new(course::entry(path).0.name.as_str(), self.load(&reader, target)?))
     }
 
     pub fn load(&mut self, reader: &Reader, target: Target) -> Result<Dataset> {
@@ -114,7 +113,8 @@ impl Sources {
     fn load_selection(&mut self, reader: &Reader, selection: Selection) -> Result<Dataset> {
         let dataset = selection.load(reader)?;
         if self.own_file.is_some() {
-            let (rows, target) = (count(dataset.rows.rows(), "complete row"), code(dataset.selection.target()));
+            let rows = count(dataset.rows.rows(), "complete row");
+            let target = code(dataset.selection.target());
             self.notes.push(format!("{} has {rows}; the target is {target}.", code(reader.name())));
         }
         self.notes.extend(dataset.notes.iter().cloned());
@@ -122,13 +122,19 @@ impl Sources {
     }
 }
 
-/// Both sides of a split as numbers, with words one-hot encoded as the training rows have them.
-pub fn encode_split(
-    train: &Labelled,
-    test: &Labelled,
-    levels: Levels,
-) -> Result<(Encoder, Samples<'static>, Samples<'static>)> {
-    let encoder = Encoder::new(&train.survey(), levels)?;
-    let (train, test) = (train.encode(&encoder)?, test.encode(&encoder)?);
-    Ok((encoder, train, test))
+/// The complete rows of the numeric columns `names` in a small file, column by column, and notes on what was left out.
+pub fn read_columns<const N: usize>(input: Input, names: [&str; N]) -> Result<([Vec<f64>; N], Vec<String>)> {
+    let mut reader = Reader::open(input, &Options::default())?;
+    reader.name_columns(&names);
+    let numeric: Vec<String> = names.map(Into::into).into();
+    let roles =
+        Roles { target: numeric.last().cloned(), features: numeric[..N - 1].to_vec(), numeric, ..Roles::default() };
+    let Dataset { mut rows, notes, .. } = Selection::choose(&reader, &roles)?.load(&reader)?;
+    let mut columns = [const { Vec::new() }; N];
+    for (values, name) in columns.iter_mut().zip(names) {
+        let feature = rows.features.remove(reader.find(name)?.0);
+        *values =
+            feature.as_ref().and_then(|column| column.as_numbers()).map_or_else(|| rows.y.to_vec(), <[f64]>::to_vec);
+    }
+    Ok((columns, notes))
 }

@@ -27,6 +27,8 @@ pub enum Error {
     TooManyTerms { terms: usize, limit: usize },
     #[error("column `{column}` is absent, or holds another kind of value than in the training rows")]
     ColumnMismatch { column: String },
+    #[error("{0}")]
+    Geometry(&'static str),
     /// Reading a batch of rows failed.
     #[error(transparent)]
     Source(Box<dyn std::error::Error + Send + Sync>),

@@ -4,6 +4,8 @@
 //! - [`Summary`] holds all that a least-squares loss needs to know about the rows.
 //! - [`regression`] states the losses and minimizes them in closed form.
 //! - [`optimizers`] minimizes them step by step.
+//! - [`textbook`] has the same algorithms as a lecture writes them.
+//! - [`hypotheses`] is the geometry of consistent rectangles and circles.
 //!
 //! Everywhere, weights list the bias first: ŷ = w₀ + w₁x₁ + … + wₚxₚ.
 //!
@@ -20,12 +22,14 @@
 
 mod design;
 mod error;
+pub mod hypotheses;
 mod kernels;
 pub mod optimizers;
 pub mod preprocessing;
 pub mod regression;
 mod samples;
 mod summary;
+pub mod textbook;
 
 pub use design::Design;
 pub use error::{Error, Result};

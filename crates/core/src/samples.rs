@@ -15,7 +15,8 @@ pub struct Samples<'a> {
 impl<'a> Samples<'a> {
     /// Pairs each row of `x` with its target. Borrowed arrays are not copied.
     pub fn new(x: impl Into<Design<'a>>, y: impl Into<CowArray<'a, f64, Ix1>>) -> Result<Self> {
-        let (x, y) = (x.into(), y.into());
+        let x = x.into();
+        let y = y.into();
         match (x.rows(), y.len()) {
             (rows, targets) if rows != targets => Err(Error::Shape { rows, targets }),
             (0, _) => Err(Error::NoRows),

@@ -44,7 +44,7 @@ fn as_rows(samples: &Samples) -> (naive::Rows, Vec<f64>) {
 }
 
 #[test]
-fn gradients_and_curvatures_match_finite_differences() {
+fn gradients_and_decreases_match_finite_differences() {
     for (mut random, samples) in problems() {
         let (loss, w, d) =
             (some_loss(&mut random), some_weights(&mut random, &samples), some_weights(&mut random, &samples));
@@ -56,7 +56,9 @@ fn gradients_and_curvatures_match_finite_differences() {
             let differences =
                 Vector::from_shape_fn(w.len(), |j| (along(&unit(j), 0.01) - along(&unit(j), -0.01)) / 0.02);
             assert_near(&f.at(w.clone()).gradient, &differences, 1e-9);
-            assert_close(f.curvature(&d), along(&d, 1.0) - 2.0 * along(&d, 0.0) + along(&d, -1.0), 1e-9);
+            let here = f.at(w.clone());
+            assert_close(f.decrease(&here, &f.at(&w + &d)), here.value - along(&d, 1.0), 1e-9);
+            assert_close(f.downhill(&here)(0.01), here.value - along(&here.gradient, -0.01), 1e-9);
         }
     }
 }
@@ -334,4 +336,28 @@ fn bad_settings_and_values_are_errors() {
         x[[3, 1]] = bad;
         assert!(matches!(LeastSquares::ordinary().fit(&Samples::new(x, y).unwrap()), Err(Error::OutOfRange)));
     }
+}
+
+struct Rosenbrock;
+
+impl Objective for Rosenbrock {
+    fn at(&self, w: Vector) -> Point {
+        let (x, y) = (w[0], w[1]);
+        let gradient = vec![-2.0 * (1.0 - x) - 400.0 * x * (y - x * x), 200.0 * (y - x * x)].into();
+        Point { value: (1.0 - x).powi(2) + 100.0 * (y - x * x).powi(2), gradient, x: w }
+    }
+}
+
+#[test]
+fn armijos_rule_is_the_textbooks_on_an_objective_that_is_not_quadratic() {
+    let mut here = Rosenbrock.at(vec![-1.2, 1.0].into());
+    let mut rule = Armijo::new(0.1).unwrap();
+    let outcome = minimize(&Rosenbrock, here.x.clone(), &mut rule, &Stopping::after(12_000), &mut |step| {
+        let f = |w: &Vector| Rosenbrock.at(w.clone()).value;
+        if here.value > 1e-12 {
+            assert_eq!(Some(step.alpha), fitlab_core::textbook::steplength_armijo(&f, &here.x, &-&here.gradient, 0.1));
+        }
+        here = step.to.clone();
+    });
+    assert_near(&outcome.end.x, &vec![1.0, 1.0].into(), 1e-4);
 }

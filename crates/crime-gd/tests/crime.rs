@@ -32,7 +32,7 @@ fn the_findings_follow_the_run() {
     assert_says(
         &report(&sandbox, "1 --max-iter 10"),
         &["limit of 10 iterations", "not yet levelled off"],
-        &["converged", "long tail"],
+        &["converged after", "long tail"],
     );
     assert_says(
         &report(&sandbox, "1 --eta 5e-5 --epsilon 1e-10 --max-iter 900000"),
@@ -42,10 +42,10 @@ fn the_findings_follow_the_run() {
     assert_says(
         &report(&sandbox, "--eta 0.001"),
         &["diverged", "5.21×10⁻⁵", "no solution"],
-        &["converged", "falls at every step"],
+        &["converged after", "falls at every step"],
     );
     assert_eq!(sandbox.json("1.a --eta 1e300")["answers"]["1.a"]["stop"], "diverged");
-    assert_says(&report(&sandbox, "demo --iteration 2085"), &["not below ε", "`minimize`"], &[]);
+    assert_says(&report(&sandbox, "demo --iteration 2085"), &["not below ε", "`minimize_gd`"], &[]);
     assert_says(&report(&sandbox, "demo --iteration 2086"), &["so the run stops"], &["not below"]);
     sandbox.refuses("demo --iteration 2087", &["exits at iteration 2086"]);
 }
@@ -120,10 +120,9 @@ fn student(sandbox: &Sandbox, eta: f64, habits: &[&str]) -> Value {
 fn each_habit_is_named_in_full_and_in_rounded_answers() {
     let Some(sandbox) = sandbox() else { return };
     let everywhere = |cause: &str| ["a", "b", "c", "d"].map(|part| format!("1.{part} wrong {cause}")).join(", ");
-    let mut expected: Vec<(Vec<&str>, String)> =
-        ["no_bias", "mean_gradient", "double_gradient", "l2_stop", "target_in_features"]
-            .map(|cause| (vec![cause], everywhere(cause)))
-            .into();
+    let mut expected: Vec<(Vec<&str>, String)> = ["no_bias", "mean_gradient", "double_gradient", "target_in_features"]
+        .map(|cause| (vec![cause], everywhere(cause)))
+        .into();
     expected.extend([
         (vec![], ALL_CORRECT.into()),
         (vec!["rmse_for_mse"], "1.a correct, 1.b wrong rmse_for_mse, 1.c correct, 1.d correct".into()),
@@ -135,7 +134,7 @@ fn each_habit_is_named_in_full_and_in_rounded_answers() {
             vec!["counts_from_zero", "train_test_swapped"],
             "1.a correct counts_from_zero, 1.b wrong train_test_swapped, 1.c correct, 1.d correct".into(),
         ),
-        (vec!["l2_stop", "bias_last", "counts_from_zero"], everywhere("l2_stop")),
+        (vec!["l2_stop", "bias_last", "counts_from_zero"], everywhere("l2_stop or stop_on_loss")),
     ]);
     for (habits, verdict) in expected {
         let answers = student(&sandbox, 1e-5, &habits);
@@ -170,10 +169,10 @@ fn tolerance_follows_the_digits_written() {
 }
 
 #[test]
-fn tied_causes_are_listed_and_a_contradicted_count_names_none() {
+fn a_run_at_the_limit_or_a_contradicted_count_names_no_cause() {
     let Some(sandbox) = sandbox() else { return };
     let at_the_limit = json!({"answers": {"1.a": {"exit_iteration": 2200}}});
-    assert_says(&verdicts(&sandbox, &at_the_limit, "1.a --max-iter 2200"), &["1.a wrong", "l2_stop", " or "], &[]);
+    assert_eq!(verdicts(&sandbox, &at_the_limit, "1.a --max-iter 2200"), "1.a wrong");
     let mut answers = student(&sandbox, 1e-5, &[]);
     answers["answers"]["1.a"] = student(&sandbox, 1e-5, &["l2_stop"])["answers"]["1.a"].clone();
     assert_eq!(verdicts(&sandbox, &answers, ""), "1.a wrong, 1.b correct, 1.c correct, 1.d correct");
@@ -187,7 +186,7 @@ fn a_submission_cannot_change_what_the_sheet_fixes() {
     assert_eq!(verdicts(&sandbox, &answers, "1.a --out o"), "1.a wrong");
     assert_says(
         &sandbox.read("o/feedback/student.md"),
-        &["`eta` is fixed", "cannot set `data`", "No known variant"],
+        &["`eta` is fixed", "cannot set `data`", "No known choice"],
         &[],
     );
 }
@@ -199,12 +198,12 @@ fn a_class_goes_from_template_to_gradebook() {
     assert_says(&template, &["exit_iteration", "predictions"], &["2086"]);
     sandbox.write("class/=partial.toml", template.replace("exit_iteration = \"\"", "exit_iteration = 2086"));
     sandbox.write("class/ours.json", sandbox.json("1").to_string());
-    sandbox.write("class/broken.toml", "[answers]\n1.a = = 3");
-    sandbox.write("class/huge.json", " ".repeat(2 << 20));
+    sandbox.write("class/broken.toml", "{'answers': [1");
+    sandbox.write("class/huge.json", " ".repeat(5 << 20));
     sandbox.write("class/rubric.toml", "'1.a' = 2.5\n'1.f' = 4");
     let run = sandbox.run("--check class --rubric class/rubric.toml --out o");
     assert_eq!(run.code, Some(1));
-    assert_says(&run.stdout, &["broken could not be checked: line 2", "1.f (4 points)"], &[]);
+    assert_says(&run.stdout, &["broken could not be checked: broken.toml: a bracket", "1.f (4 points)"], &[]);
     let grades: Vec<String> = sandbox
         .read("o/grades.csv")
         .lines()
@@ -239,7 +238,7 @@ fn a_class_goes_from_template_to_gradebook() {
             0.0,
         );
     }
-    sandbox.refuses("--check class --gradescope g.json", &["one submission"]);
+    sandbox.refuses("--check class/ours.json class/huge.json --gradescope g.json", &["one submission"]);
     sandbox.refuses("--check nowhere", &["nowhere"]);
 }
 
@@ -253,4 +252,58 @@ fn no_damaged_submission_stops_the_batch() {
         let run: Run = sandbox.run("--check class --json");
         assert_eq!((run.code, run.json()["submissions"].as_array().unwrap().len()), (Some(1), 300));
     }
+}
+
+#[test]
+fn the_textbook_gives_the_same_answers() {
+    let Some(sandbox) = sandbox() else { return };
+    the_textbook_agrees(&sandbox, "1 demo", &[]);
+}
+
+#[test]
+fn a_student_sees_no_expected_value_unless_the_grader_reveals_it() {
+    let Some(sandbox) = sandbox() else { return };
+    sandbox.write(
+        "bo/a.toml",
+        "[answers]\n1.a.exit_iteration = 1\n1.b = { train_mse = 1, test_mse = 1 }\n1.c.weights = [1]",
+    );
+    sandbox.write("bo/Cargo.toml", "[package]\nname = 'lab'");
+    sandbox.write("bo/other.json", "[1, 2]");
+    let seen = |flags: &str| {
+        let printed = sandbox.run(&format!("--check bo --gradescope g.json --out o {flags}")).stdout;
+        [printed, sandbox.read("g.json"), sandbox.read("o/feedback/bo.md")]
+    };
+    seen("").iter().for_each(|text| assert_says(text, &["wrong"], &["2086", "0.0166", "0.0212", "0.236"]));
+    seen("--reveal").iter().for_each(|text| assert_says(text, &["2086", "0.0166"], &[]));
+    sandbox.refuses("--check bo/a.toml --gradescope bo/a.toml", &["a.toml"]);
+}
+
+#[test]
+fn every_entry_of_a_class_gets_a_row_and_keeps_it() {
+    let Some(sandbox) = sandbox() else { return };
+    let right = "[answers]\n1.a.exit_iteration = 2086";
+    for path in ["class/bob/hw1.toml", "class/cy.toml.txt", "class/di/a/b/answers.toml", "outside.toml"] {
+        sandbox.write(path, right);
+    }
+    sandbox.write("class/ed.pdf", "%PDF");
+    sandbox.write("class/flo.toml", format!("[answers.{}]\nx = {}", ["a"; 70].join("."), "{ a.a.a = ".repeat(70)));
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(sandbox.path("outside.toml"), sandbox.path("class/gus.toml")).unwrap();
+    let scores =
+        || naive::cells(&sandbox.read("o/grades.csv"), 1).iter().map(|row| row[..2].join(" ")).collect::<Vec<_>>();
+    sandbox.run("--check class --out o 1.a");
+    assert_eq!(scores()[..5], ["bob 1", "cy 1", "di 1", "ed 0", "flo 0"]);
+    assert_says(&sandbox.read("o/grades.csv"), &["only ed.pdf"], &["gus,1"]);
+    sandbox.write("class/bob/hw1.toml", right.replace("2086", "7"));
+    sandbox.run("--check class/bob/hw1.toml --out o 1.a");
+    assert_eq!(scores()[..3], ["bob 0", "cy 1", "di 1"]);
+}
+
+#[test]
+fn notes_can_be_markdown_and_a_character_that_no_font_has_is_an_error() {
+    let sandbox = Sandbox::new(BINARY);
+    sandbox.write("notes.md", "# My notes\n\n## 1.e\nThe step is $\\frac{\\beta}{2}$, **not** more.\n");
+    sandbox.succeeds("--notes notes.md --out o");
+    assert_says(&sandbox.read("o/report.md"), &[r"\frac{\beta}{2}", "**not**"], &[]);
+    sandbox.refuses("--author \u{10fffd} --out p", &["boxes", "--font"]);
 }

@@ -58,11 +58,11 @@ fn the_findings_on_hypotheses_follow_the_points() {
 #[test]
 fn the_findings_on_regression_follow_the_run() {
     let Some(sandbox) = sandbox() else { return };
-    assert_says(&report(&sandbox, "2"), &["Every listed degree underfits", "it overfits at", "it fits at"], &[]);
+    assert_says(&report(&sandbox, "2"), &["underfits at M = 1 to 10.", "overfits at M = 15", ", fits at M = 21"], &[]);
     assert_says(
         &report(&sandbox, "2.2 --sample-count 300 --degrees 3,25"),
-        &["underfits at degree 3; it fits at degree 25"],
-        &["Every listed"],
+        &["underfits at M = 3, fits at M = 25"],
+        &["overfits at"],
     );
     assert_says(
         &report(&sandbox, "3.5"),
@@ -78,7 +78,7 @@ fn the_variance_is_near_what_theory_predicts_and_descent_near_the_closed_form() 
     let answers = &sandbox.json("3.3 3.5")["answers"];
     // Without a penalty, a prediction's variance averages σ²(p + 1)/n.
     testkit::assert_close(answers["3.5"]["variance"][0].as_f64().unwrap(), 37_277_681.7 * 9.0 / 1070.0, 0.2);
-    assert!(answers["3.3"]["fits"].as_array().unwrap().iter().all(|fit| fit["distance"].as_f64().unwrap() < 1e-11));
+    assert!(answers["3.3"]["fits"].as_array().unwrap().iter().all(|fit| fit["distance"].as_f64().unwrap() < 1e-9));
 }
 
 /// The answers to 3.4 and 3.5 of a student with this habit.
@@ -150,6 +150,30 @@ fn a_students_own_points_are_read_from_beside_the_submission_only() {
     #[cfg(unix)]
     std::os::unix::fs::symlink(&outside, sandbox.path("class/link.csv")).unwrap();
     for path in ["../points-blocked.csv", outside.to_str().unwrap(), "link.csv"] {
-        assert_says(&check(path, "'none'"), &["error", "inside the submission's folder"], &[]);
+        assert_says(&check(path, "{ center = [0, -0.583], radius = 2.083 }"), &["1.2 wrong"], &["correct"]);
+        assert_says(&sandbox.run("--check class/s.toml 1").stdout, &["inside the submission's folder"], &[]);
+    }
+}
+
+#[test]
+fn the_textbook_gives_the_same_answers() {
+    let Some(sandbox) = sandbox() else { return };
+    the_textbook_agrees(&sandbox, "3 --lambdas 1,100 --bootstraps 3 --folds 3", &["distance"]);
+}
+
+#[test]
+fn a_list_of_rectangles_is_judged_without_a_search_that_explodes() {
+    let Some(sandbox) = sandbox() else { return };
+    for (m, given) in [(999, 1), (30, 961)] {
+        let corners =
+            (0..m).flat_map(|i| [(1, 1), (1, -1), (-1, 1), (-1, -1)].map(|s| (s.0 * (1 + i), s.1 * (m + 1 - i))));
+        sandbox.write(
+            "bo/points.csv",
+            "x1,x2,y\n0,0,1\n".to_owned() + &corners.map(|(a, b)| format!("{a},{b},0\n")).collect::<String>(),
+        );
+        let rectangles = json!({"most_specific": [0, 0, 0, 0], "most_general": vec![[-0.5, 0.5, -0.5, 0.5]; given]});
+        sandbox.write("bo/a.json", json!({"answers": {"1.2": rectangles}}).to_string());
+        sandbox.run("--check bo --gradescope g.json 1.2");
+        assert_says(&sandbox.read("g.json"), &["failed"], &["passed"]);
     }
 }

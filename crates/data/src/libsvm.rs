@@ -41,14 +41,16 @@ impl Libsvm {
     pub fn infer(input: &Input, newline: u8, skip: usize) -> Result<(Self, Columns)> {
         let format = Self { newline, skip };
         let indices = |_, chunk: Chunk| {
-            let (mut first, mut last) = (1, 0);
+            let mut first = 1;
+            let mut last = 0;
             format.for_each_row(&chunk, |_, _, pairs| {
                 pairs.iter().for_each(|&(index, _)| (first, last) = (index.min(first), index.max(last)));
                 Ok(())
             })?;
             Ok((first, last))
         };
-        let (mut first, mut last) = (1, 0);
+        let mut first = 1;
+        let mut last = 0;
         process(format.chunks(input, &[])?, indices, |(from, to): (usize, usize)| {
             (first, last) = (first.min(from), last.max(to));
             Ok(())
@@ -69,7 +71,8 @@ impl Libsvm {
         wanted: &[Wanted],
     ) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<>> {
         let dense = wanted.iter().filter(|wanted| !may_be_sparse(wanted)).count();
-        let (max_lines, max_bytes) = (((1 << 20) / dense.max(1)).max(dense / 2), chunk_bytes(0, wanted.len() - dense));
+        let max_lines = ((1 << 20) / dense.max(1)).max(dense / 2);
+        let max_bytes = chunk_bytes(0, wanted.len() - dense);
         Ok(Chunks::new(input.text()?, Boundary { newline: self.newline, separator: None, max_lines, max_bytes }, 1))
     }
 
@@ -96,7 +99,8 @@ impl Libsvm {
 
     /// Each row's line, and for each wanted column the rows that mention it, with their values.
     fn entries(&self, chunk: &Chunk, wanted: &[Wanted]) -> Result<(Vec<usize>, Vec<Entries>)> {
-        let (mut lines, mut entries) = (Vec::new(), vec![Vec::new(); wanted.len()]);
+        let mut lines = Vec::new();
+        let mut entries = vec![Vec::new(); wanted.len()];
         // Two names that differ in letter case can ask for the same index.
         let mut asked_by = vec![Vec::new(); LABEL + 1];
         wanted.iter().enumerate().for_each(|(j, wanted)| asked_by[wanted.position].push(j));
@@ -120,7 +124,8 @@ impl Libsvm {
         chunk: &'a Chunk,
         mut visit: impl FnMut(usize, &'a [u8], &[(usize, &'a [u8])]) -> Result<()>,
     ) -> Result<()> {
-        let (mut pairs, mut last_seen_on) = (Vec::new(), vec![0; MAX_TERMS + 1]);
+        let mut pairs = Vec::new();
+        let mut last_seen_on = vec![0; MAX_TERMS + 1];
         let lines = (chunk.first_line..).zip(chunk.text.split(|&byte| byte == self.newline));
         for (line, text) in lines.filter(|&(line, _)| line > self.skip) {
             let mut tokens = tokens(text);

@@ -31,7 +31,9 @@ pub(crate) fn without_sign(cell: &str) -> Option<(String, &str)> {
     let cell = bracketed.unwrap_or(cell);
     let start = cell.find(|c: char| c.is_ascii_digit() || c == '.')?;
     let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
-    let (before, digits, after) = (&cell[..start], cell.get(start..end)?, cell[end..].trim());
+    let before = &cell[..start];
+    let digits = cell.get(start..end)?;
+    let after = cell[end..].trim();
     let in_front = before.trim_matches(|c: char| c.is_whitespace() || "-−+()".contains(c));
     let is_currency = in_front.ends_with(CURRENCIES) || ["USD", "EUR", "GBP", "CHF"].contains(&in_front);
     let is_of_unit = |c: char| c.is_alphabetic() || CURRENCIES.contains(&c) || "%°/²³".contains(c);
@@ -158,7 +160,8 @@ impl NumberStyle {
         if let Some(decimal) = given {
             return Self { decimal, groups: true, ..Self::default() };
         }
-        let (mut votes, mut grouped) = ([0usize; 2], [false; 2]);
+        let mut votes = [0usize; 2];
+        let mut grouped = [false; 2];
         for cell in cells.filter(|cell| cell.contains(['.', ','])) {
             let (mark, reading) = match Readings::of(without_sign(cell).as_ref().map_or(cell, |(number, _)| number)) {
                 Readings { point: Some(reading), comma: None } => (Decimal::Point, reading),

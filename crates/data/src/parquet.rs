@@ -184,7 +184,8 @@ impl Parquet {
     }
 
     fn heading(&self, position: usize, index: &[String], options: &Options) -> Result<Heading> {
-        let (name, first) = (&self.names[position], &self.parts[0]);
+        let name = &self.names[position];
+        let first = &self.parts[0];
         let data_type = first.position(name).map(|j| &first.fields[j].1);
         let known = data_type.and_then(kind_of);
         let sample = if known.is_some() { &[][..] } else { self.sample(position)? };

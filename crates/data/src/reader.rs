@@ -25,6 +25,7 @@ pub struct Reader {
     options: Options,
     /// Which sheet of a workbook this is, in words.
     sheet: Option<String>,
+    progress: Box<dyn Fn(f64) + Send + Sync>,
 }
 
 /// A column of the file.
@@ -100,14 +101,13 @@ impl Reader {
             input = input.encoded_as(options.encoding);
         }
         let (format, columns) = infer(&input, &options)?;
-        Ok(Self { input, format, columns, options, sheet })
+        Ok(Self { input, format, columns, options, sheet, progress: Box::new(|_| {}) })
     }
 
     /// Takes a file of lone numbers for LIBSVM rows whose features are all 0, if those are the `names` looked for.
     pub fn expect(&mut self, names: &[&str]) -> Result<()> {
-        let is_bare = matches!(&self.format, Format::Delimited(format) if !format.has_header());
         let are_indices = names.len() > 1 && names.iter().all(|name| Libsvm::position_of(name).is_some());
-        if is_bare && self.columns.len() == 1 && are_indices {
+        if self.lacks_header() && self.columns.len() == 1 && are_indices {
             let (format, columns) = Libsvm::infer(&self.input, b'\n', self.options.skip)?;
             (self.format, self.columns) = (Format::Libsvm(format), columns);
         }
@@ -117,6 +117,12 @@ impl Reader {
     /// Whether a last row may be a sum of the others: not in LIBSVM, nor where the user says where the table ends.
     pub(crate) fn may_hold_sums(&self) -> bool {
         self.options.skip_footer.is_none() && !matches!(self.format, Format::Libsvm(_))
+    }
+
+    /// Tells `progress` what share of the file each pass has reached.
+    #[must_use]
+    pub fn with_progress(self, progress: impl Fn(f64) + Send + Sync + 'static) -> Self {
+        Self { progress: Box::new(progress), ..self }
     }
 
     /// The file's name, for messages.
@@ -140,11 +146,13 @@ impl Reader {
         self.columns.iter().map(|column| (column.name.as_str(), column.kind))
     }
 
+    pub(crate) fn lacks_header(&self) -> bool {
+        matches!(&self.format, Format::Delimited(format) if !format.has_header())
+    }
+
     /// Names the columns of a file that has no header, if it has just that many.
     pub fn name_columns(&mut self, names: &[&str]) {
-        if matches!(&self.format, Format::Delimited(format) if !format.has_header())
-            && names.len() == self.columns.len()
-        {
+        if self.lacks_header() && names.len() == self.columns.len() {
             self.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = (*name).into());
         }
     }
@@ -201,9 +209,15 @@ impl Reader {
         map: impl Fn(Table) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let scanned = self
-            .pieces(wanted)
-            .and_then(|pieces| process(pieces, |index, piece| map(self.parse(index, piece, wanted)?), &mut consume));
+        let mut done = 0.0;
+        let map = |index, piece: Piece| Ok((piece.0, map(self.parse(index, piece, wanted)?)?));
+        let consume = |(share, mapped)| {
+            done += share;
+            (self.progress)(done);
+            consume(mapped)
+        };
+        let scanned = self.pieces(wanted).and_then(|pieces| process(pieces, map, consume));
+        (self.progress)(1.0);
         scanned.map_err(|error| self.error(error))
     }
 

@@ -78,7 +78,11 @@ impl Labelled {
 pub struct Dataset {
     pub rows: Labelled,
     pub selection: Selection,
+    /// Where each row stands among all rows of the file, from 0.
+    pub positions: Vec<usize>,
     pub dropped_rows: usize,
+    /// Whether it is delimited text that starts with data.
+    pub lacks_header: bool,
     pub notes: Vec<String>,
 }
 
@@ -221,18 +225,31 @@ impl Selection {
 
     /// Reads all complete rows into memory.
     pub fn load(mut self, reader: &Reader) -> Result<Dataset> {
-        let (parts, tally) = self.first_pass(reader, |selection| {
+        let ((parts, positions), tally) = self.first_pass(reader, |selection| {
             let mut parts = Vec::new();
+            let mut positions = Vec::new();
             let mut tally = Tally::default();
-            let consume = |(part, counted)| {
+            let count = |mut table: Table| {
+                selection.drop_summary_rows(&mut table);
+                Ok((table.frame.complete_rows(), Tally::count(selection, table)))
+            };
+            let consume = |(complete, (part, counted)): (Vec<usize>, _)| {
+                positions.extend(complete.iter().map(|row| tally.rows + tally.dropped_rows + row));
                 parts.push(part);
                 tally.add(counted)
             };
-            reader.scan(&selection.wanted, |table| Ok(Tally::count(selection, table)), consume)?;
-            Ok((parts, tally))
+            reader.scan(&selection.wanted, count, consume)?;
+            Ok(((parts, positions), tally))
         })?;
         let notes = tally.notes(&self);
-        Ok(Dataset { rows: Labelled::concatenate(parts), selection: self, dropped_rows: tally.dropped_rows, notes })
+        Ok(Dataset {
+            rows: Labelled::concatenate(parts),
+            selection: self,
+            positions,
+            lacks_header: reader.lacks_header(),
+            dropped_rows: tally.dropped_rows,
+            notes,
+        })
     }
 }
 

@@ -98,7 +98,8 @@ impl Tally {
         let all = table.frame.rows();
         let (rows, places) = selection.complete_rows(table);
         let target = Column::numbers(selection.target(), rows.y.to_vec());
-        let (survey, seen) = (rows.survey(), Seen::of(&target));
+        let survey = rows.survey();
+        let seen = Seen::of(&target);
         let surveyed = survey.columns.iter().map(|(_, seen)| seen).chain([&seen]);
         tally.codes = MissingCodes::of(rows.features.columns().iter().chain([&target]).zip(surveyed), &places);
         tally.rows = rows.rows();

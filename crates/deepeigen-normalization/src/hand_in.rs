@@ -1,7 +1,18 @@
 //! The zip that the sheet asks for.
 
 use anyhow::Result;
-use assignment::archive;
+use grading::{Answer, archive};
+
+pub fn username(text: &str) -> Result<String, &'static str> {
+    let is_valid = (1..=64).contains(&text.len()) && text.chars().all(|c| c.is_alphanumeric() || "._-@+".contains(c));
+    if is_valid { Ok(text.into()) } else { Err("expected up to 64 letters, digits or . _ - @ +, with no spaces") }
+}
+
+#[derive(Answer)]
+pub struct Listing {
+    zip: String,
+    files: Vec<String>,
+}
 
 /// Each pair is for the raw fit, then the normalized one.
 pub struct Names {
@@ -25,6 +36,10 @@ impl Names {
         }
     }
 
+    pub fn listing(self) -> Listing {
+        Listing { files: self.paths(), zip: self.zip }
+    }
+
     /// The scripts, then the rate files.
     pub fn paths(&self) -> Vec<String> {
         self.scripts.iter().chain(&self.rates).map(|file| format!("{}/{file}", self.folder)).collect()
@@ -39,7 +54,8 @@ pub fn zip(names: &Names, rates: [f64; 2], epochs: usize) -> Result<Vec<u8>> {
 
 /// `script.py` with its constants filled in, and with or without the lines between its markers.
 fn script(rate: f64, epochs: usize, normalized: bool) -> String {
-    let (mut text, mut is_kept) = (String::new(), true);
+    let mut text = String::new();
+    let mut is_kept = true;
     for line in include_str!("script.py").lines() {
         match line.trim() {
             "# normalized: from here" => is_kept = normalized,

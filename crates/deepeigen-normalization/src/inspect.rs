@@ -1,112 +1,123 @@
-//! Checks a student's zip in memory: its names, its layout, and its rates by replaying them. The scripts are never run.
-
-use std::path::Path;
+//! Checks a student's zip: its names, its layout, and its rates by replaying them. The scripts are never run.
 
 use anyhow::Result;
-use assignment::cli::parse;
-use assignment::{Inspection, archive};
-use fitlab_core::Vector;
-use fitlab_core::optimizers::{Order, Outcome, Sgd, Stop, Stopping, minimize_stochastic};
-use fitlab_core::regression::{Loss, SummaryLoss};
+use cli::parse;
+use grading::{File, Inspection};
+use recipe::{Lab, Loss, Method, Recipe, Step};
 use report::{code, digits, listed};
 
-use crate::hand_in::Names;
-use crate::sheet::username;
-use crate::solve::{Data, Problem};
+use crate::hand_in::{Names, username};
 
-pub fn inspect(path: &Path, data: &Data, epochs: usize) -> Result<Inspection> {
-    let files = archive::heads(path)?;
-    let mut found = Inspection::default();
-    let zip_name = path.file_name().unwrap_or_default().to_string_lossy();
+/// `descents` are the sheet's own, on raw and on normalized features.
+pub fn inspect(descents: [Recipe; 2], lab: &Lab, files: &[File]) -> Result<Option<Inspection>> {
+    let is_asked_for =
+        |file: &&File| ["code_", "learningrate_"].iter().any(|start| file.name().to_lowercase().starts_with(start));
+    let is_in_zip = |file: &&File| file.path.contains(Names::PREFIX);
+    let Some(one) = files.iter().find(is_asked_for).or_else(|| files.iter().find(is_in_zip)) else { return Ok(None) };
+    // Gradescope unpacks a zip before we see it, and its name is then unknown.
+    let zip = one.path.to_lowercase().rfind(".zip/").map(|at| &one.path[..at + ".zip".len()]);
+    let within = zip.map(|zip| format!("{zip}/")).unwrap_or_default();
+    let inside: Vec<(&str, &File)> =
+        files.iter().filter_map(|file| Some((file.path.strip_prefix(&within)?, file))).collect();
+
+    let zip_name = zip.and_then(|zip| zip.rsplit('/').next());
     let user_in = |name: &str| username(name.strip_prefix(Names::PREFIX)?).ok();
-    let from_folder = || files.keys().find_map(|file| user_in(file.split_once('/')?.0));
-    let names = Names::of(
-        &zip_name.strip_suffix(".zip").and_then(user_in).or_else(from_folder).unwrap_or_else(|| "username".into()),
-    );
-    if zip_name != names.zip {
+    let from_zip = zip_name.and_then(|name| user_in(name.strip_suffix(".zip")?));
+    let from_folder = || inside.iter().find_map(|(path, _)| user_in(path.split_once('/')?.0));
+    let from_file = || username(one.name().rsplit_once('.')?.0.splitn(3, '_').nth(2)?).ok();
+    let names = Names::of(&from_zip.or_else(from_folder).or_else(from_file).unwrap_or_else(|| "username".into()));
+    let mut found = Inspection::default();
+    if zip_name.is_some_and(|name| name != names.zip) {
         found.faults.push(("zip_name", format!("Name the zip {}, with no spaces.", code(&names.zip))));
     }
+    let chosen = check_layout(&names, &inside, zip.is_some(), &mut found);
+    for (file, recipe) in chosen[2..].iter().zip(descents).filter_map(|(file, recipe)| Some(((*file)?, recipe))) {
+        check_rate(file, &recipe, lab, &mut found)?;
+    }
+    found.remarks.push("The scripts are never run, so a person will read them.".into());
+    Ok(Some(found))
+}
 
-    // A misplaced file is one fault, and its content is still checked.
+/// The file for each of the sheet's paths. A misplaced one is a fault, and its content is still checked.
+fn check_layout<'a>(
+    names: &Names,
+    inside: &[(&str, &'a File)],
+    is_zipped: bool,
+    found: &mut Inspection,
+) -> Vec<Option<&'a File>> {
     let find = |wanted: &str| {
         let kind = wanted
             .rsplit('/')
-            .next()
-            .and_then(|name| name.match_indices('_').nth(1).map(|(at, _)| name[..at].to_lowercase()))?;
-        let is_alike =
-            |file: &&String| file.rsplit(['/', '\\']).next().is_some_and(|name| name.to_lowercase().starts_with(&kind));
-        files.get_key_value(wanted).map(|entry| entry.0).or_else(|| files.keys().find(is_alike))
+            .next()?
+            .split_inclusive('_')
+            .take(2)
+            .collect::<String>()
+            .trim_end_matches('_')
+            .to_lowercase();
+        let alike = || inside.iter().find(|(_, file)| file.name().to_lowercase().starts_with(&kind));
+        inside.iter().find(|(path, _)| *path == wanted).or_else(alike)
     };
     let paths = names.paths();
     for wanted in &paths {
         match find(wanted) {
             None => found.faults.push(("missing_file", format!("Add {}.", code(wanted)))),
-            Some(file) if file != wanted => {
-                found.faults.push(("layout", format!("Move {} to {}.", code(file), code(wanted))))
+            Some((path, file)) if path != wanted && (is_zipped || !wanted.ends_with(&format!("/{}", file.name()))) => {
+                found.faults.push(("layout", format!("Move {} to {}.", code(path), code(wanted))));
             }
-            Some(file) if files[file].trim().is_empty() => {
-                found.faults.push(("missing_file", format!("{} is empty.", code(file))))
+            Some((path, file)) if file.text().trim().is_empty() => {
+                found.faults.push(("missing_file", format!("{} is empty.", code(path))))
             }
             Some(_) => {}
         }
     }
-    for file in files.keys().filter(|file| !paths.iter().any(|wanted| find(wanted) == Some(file))) {
-        if file.starts_with(&format!("{}/", names.folder)) && !file.contains("..") {
-            found.remarks.push(format!("{} was not asked for.", code(file)));
+    let is_extra =
+        |path: &&str| is_zipped && paths.iter().all(|wanted| find(wanted).is_none_or(|chosen| chosen.0 != *path));
+    for path in inside.iter().map(|(path, _)| *path).filter(is_extra) {
+        if path.starts_with(&format!("{}/", names.folder)) {
+            found.remarks.push(format!("{} was not asked for.", code(path)));
         } else {
             found.faults.push((
                 "layout",
-                format!("Remove {}: the zip should hold only the folder {}.", code(file), code(&names.folder)),
+                format!("Remove {}: the zip should hold only the folder {}.", code(path), code(&names.folder)),
             ));
         }
     }
-    for (wanted, problem) in paths[2..].iter().zip([Problem::raw(data)?, Problem::normalized(data, false)?]) {
-        if let Some(file) = find(wanted) {
-            check_rate(&code(file), &files[file], &problem, epochs, &mut found)?;
-        }
-    }
-    Ok(found)
+    paths.iter().map(|wanted| find(wanted).map(|chosen| chosen.1)).collect()
 }
 
-fn check_rate(file: &str, text: &str, problem: &Problem, epochs: usize, found: &mut Inspection) -> Result<()> {
-    let bare = text.trim_start_matches('\u{feff}').trim();
-    let rate = parse::positive(bare).ok();
-    if rate.is_none() || bare != text {
+fn check_rate(file: &File, sheets: &Recipe, lab: &Lab, found: &mut Inspection) -> Result<()> {
+    let name = code(file.name());
+    let text = file.text();
+    let rate = parse::positive(&text).ok();
+    if rate.is_none() || text.trim() != text {
         found.faults.push((
             "rate_format",
-            format!("{file} must hold one positive number and nothing else: no text, space or newline."),
+            format!("{name} must hold one positive number and nothing else: no text, space or newline."),
         ));
     }
     let Some(rate) = rate else { return Ok(()) };
-    match listed(working_scales(problem, rate, epochs)?) {
-        scales if scales.is_empty() => {
-            let limit = digits(problem.spectrum.stability_limit(), 3);
-            let advice = format!("On SSE/2, descent is stable below {limit}; choose a rate a little under that.");
-            found.faults.push(("unstable_rate", format!("The rate {} in {file} is not stable, or does not lower the loss, under any scale of the loss. {advice}", digits(rate, 4))));
-        }
-        scales => found
+    // The sheet fixes neither the scale of the loss nor the size of a batch.
+    let step = Step::Fixed(rate);
+    let scales = [("SSE/2", Loss::HALF_SSE), ("SSE", Loss::SSE), ("MSE/2", Loss::HALF_MSE), ("MSE", Loss::MSE)];
+    let per_sample = ("per-sample updates", Loss::HALF_SSE, Method::Sgd { step, shuffle: None });
+    let needed = lab.run(sheets)?.gain().unwrap_or(0.0) / 2.0;
+    let mut working = Vec::new();
+    for (way, loss, method) in
+        scales.map(|(way, loss)| (way, loss, Method::Descent(step))).into_iter().chain([per_sample])
+    {
+        let gain = lab.run(&Recipe { loss, method, ..sheets.clone() })?.gain();
+        working.extend(gain.filter(|&gain| gain >= needed).map(|_| way));
+    }
+    let rate = digits(rate, 4);
+    if working.is_empty() {
+        found.faults.push((
+            "unstable_rate",
+            format!("The rate {rate} in {name} diverges, or hardly lowers the loss, under any scale of the loss."),
+        ));
+    } else {
+        found
             .remarks
-            .push(format!("The rate {} in {file} is stable and lowers the loss with {scales}.", digits(rate, 4))),
+            .push(format!("The rate {rate} in {name} is stable and lowers the loss with {}.", listed(working)));
     }
     Ok(())
-}
-
-/// The ways of descending under which `rate` works. The sheet fixes none of them.
-fn working_scales(problem: &Problem, rate: f64, epochs: usize) -> Result<Vec<&'static str>> {
-    let (until, start) = (Stopping::after(epochs), problem.rows.mse(&Vector::zeros(4)));
-    let works = |run: &Outcome| run.stop != Stop::Diverged && problem.rows.mse(&run.end.x) < start;
-    let mut scales = Vec::new();
-    for (name, loss) in [("SSE/2", Loss::HALF_SSE), ("SSE", Loss::SSE), ("MSE/2", Loss::HALF_MSE), ("MSE", Loss::MSE)] {
-        if rate < loss.spectrum(&problem.summary)?.stability_limit() && works(&problem.descend(loss, rate, &until)?.run)
-        {
-            scales.push(name);
-        }
-    }
-    let (f, mut sgd) =
-        (SummaryLoss::new(&problem.summary, Loss::HALF_SSE), Sgd::new(&problem.rows, rate, Order::Given)?);
-    scales.extend(
-        works(&minimize_stochastic(&f, Vector::zeros(4), &mut sgd, &until, &mut |_| {}))
-            .then_some("per-sample updates"),
-    );
-    Ok(scales)
 }

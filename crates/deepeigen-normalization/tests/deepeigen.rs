@@ -59,7 +59,7 @@ fn the_zips_scripts_print_our_weights() {
             Command::new("python3").arg(script).args(arguments).current_dir(sandbox.path("")).output().unwrap().into();
         assert_agrees(&run.json(), &answers[id]["weights"], 1e-9);
     }
-    assert_eq!(verdicts_on(&sandbox, "o/Assgn_1_ada.zip"), "2 correct");
+    assert_eq!(verdicts_on(&sandbox, "o/Assgn_1_ada.zip"), "2 plausible");
 }
 
 /// The answers of a student with this habit, after 50 epochs at rates of their own.
@@ -79,7 +79,7 @@ fn student(sandbox: &Sandbox, habit: &str) -> Value {
         "unhalved_loss" => 2.0,
         _ => 1.0,
     };
-    let fit = |x: &naive::Rows, rate: f64| naive::descend(x, &y, scale * rate, 50, &|_, _| false).0;
+    let fit = |x: &naive::Rows, rate: f64| naive::descend(x, &y, rate, 50, &|_, _| false).0;
     let w = fit(&normalized(&raw, &raw), 0.001);
     let seen = if habit == "raw_new_points" {
         naive::with_ones(&new)
@@ -87,8 +87,8 @@ fn student(sandbox: &Sandbox, habit: &str) -> Value {
         normalized(&new, if habit == "own_mean" { &new } else { &raw })
     };
     json!({
-        "settings": {"epochs": 50, "raw_rate": 1e-8, "predict": [1, 2, 4]},
-        "answers": {"1.2": {"weights": fit(&naive::with_ones(&raw), 1e-8)}, "1.3": {"learning_rate": 0.001, "weights": w, "predictions": naive::predict(&seen, &w)}},
+        "settings": {"epochs": 50, "raw_rate": 1e-8 / scale, "predict": [1, 2, 4]},
+        "answers": {"1.2": {"weights": fit(&naive::with_ones(&raw), 1e-8)}, "1.3": {"learning_rate": 0.001 / scale, "weights": w, "predictions": naive::predict(&seen, &w)}},
     })
 }
 
@@ -104,7 +104,9 @@ fn each_habit_is_named() {
         ("raw_new_points", "1.2 correct, 1.3 wrong raw_new_points"),
     ] {
         assert_eq!(verdicts(&sandbox, &student(&sandbox, habit), ""), expected);
-        assert_eq!(verdicts(&sandbox, &rounded(&student(&sandbox, habit), 4), ""), expected);
+        let mut copied = student(&sandbox, habit);
+        copied["answers"]["1.2"] = rounded(&copied["answers"]["1.2"], 4);
+        assert_eq!(verdicts(&sandbox, &copied, ""), expected);
     }
 }
 
@@ -130,7 +132,7 @@ fn a_zip_is_judged_by_its_names_layout_and_rates() {
         sandbox.write(name, zip.finish().unwrap().into_inner());
         verdicts_on(&sandbox, &format!("{name} --out o"))
     };
-    assert_eq!(judge("Assgn_1_bo.zip", "Assgn_1_bo/", ["1e-5", "0.004"], 1), "2 correct");
+    assert_eq!(judge("Assgn_1_bo.zip", "Assgn_1_bo/", ["1e-5", "0.004"], 1), "2 plausible");
     assert_says(
         &sandbox.read("o/feedback/Assgn_1_bo.md"),
         &["lowers the loss with MSE/2.", "with SSE/2, MSE/2, MSE and per-sample updates"],
@@ -140,7 +142,22 @@ fn a_zip_is_judged_by_its_names_layout_and_rates() {
     assert_eq!(judge("Assgn_1_bo.zip", "Assgn_1_bo/", ["1e-8\n", "rate = 0.1"], 0), "2 wrong rate_format");
     assert_eq!(judge("Assgn_1_bo.zip", "../", ["1e-8", "0.001"], 0), "2 wrong layout");
     assert_eq!(judge("homework.zip", "Assgn_1_bo/", ["1e-8", "0.001"], 0), "2 wrong zip_name");
-    assert_says(&judge("Assgn_1_bo.zip", "Assgn_1_bo/", ["1e-8", "0.001"], 200), &["error", "100 entries"], &[]);
-    assert_says(&judge("Assgn_1_bo.zip", "Assgn_1_bo/", [&"0".repeat(30 << 20), "1"], 0), &["error", "MiB"], &[]);
+    assert_says(&judge("Assgn_1_bo.zip", "Assgn_1_bo/", ["1e-8", "0.001"], 2000), &["error", "2000 files"], &[]);
+    assert_says(&judge("Assgn_1_bo.zip", "Assgn_1_bo/", [&"0".repeat(70 << 20), "1"], 0), &["error", "MiB"], &[]);
     assert!(!sandbox.path("ran").exists() && !sandbox.path("Assgn_1_bo").exists());
+}
+
+#[test]
+fn the_textbook_gives_the_same_answers() {
+    let Some(sandbox) = sandbox() else { return };
+    the_textbook_agrees(&sandbox, "1", &[]);
+}
+
+#[test]
+fn doing_nothing_earns_nothing() {
+    let Some(sandbox) = sandbox() else { return };
+    for (rate, cause) in [("1e-30", "untrained"), ("1", "diverged")] {
+        let ours = sandbox.json(&format!("1.2 1.3 --raw-rate {rate} --normalized-rate {rate}"));
+        assert_eq!(verdicts(&sandbox, &ours, ""), format!("1.2 wrong {cause}, 1.3 wrong {cause}"));
+    }
 }

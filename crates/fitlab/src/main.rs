@@ -1,13 +1,12 @@
 //! Linear regression on your own file.
 
 mod fit;
-mod model;
 mod predict;
 
 use std::process::ExitCode;
 
-use assignment::cli::{self, Shell};
 use clap::{CommandFactory, Parser};
+use cli::Shell;
 
 /// Linear regression on your own file: delimited text, LIBSVM or Parquet
 #[derive(Parser)]
@@ -24,8 +23,20 @@ enum Command {
 
 fn main() -> ExitCode {
     match Command::parse() {
-        Command::Fit(flags) => cli::exit(fit::run(&flags).map(|()| ExitCode::SUCCESS)),
-        Command::Predict(flags) => cli::exit_without_roles(predict::run(&flags).map(|()| ExitCode::SUCCESS)),
+        Command::Fit(flags) => cli::exit(fit::run(&flags).map_err(unwrapped).map(|()| ExitCode::SUCCESS)),
+        Command::Predict(flags) => {
+            cli::exit_without_roles(predict::run(&flags).map_err(unwrapped).map(|()| ExitCode::SUCCESS))
+        }
         Command::Completions { shell } => cli::exit(cli::print_completions(shell, Command::command())),
+    }
+}
+
+/// The cause inside an error of the library, which is what hints are chosen by.
+fn unwrapped(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast() {
+        Ok(model::Error::Data(cause)) => cause.into(),
+        Ok(model::Error::Core(cause)) => cause.into(),
+        Ok(other) => other.into(),
+        Err(other) => other,
     }
 }

@@ -246,9 +246,32 @@ fn cross_validation_with_more_columns_than_rows_matches_elimination() {
         let w = naive::ridge(&design(&x[10..]), &y[10..], |j| if j == 0 { 0.0 } else { lambda.as_f64().unwrap() });
         naive::mse(&design(&x[..10]), &y[..10], &w)
     };
-    assert_agrees(
-        &validation["fold_mse"][0],
-        &validation["lambdas"].as_array().unwrap().iter().map(error).collect(),
-        1e-7,
-    );
+    let penalized = |list: &Value| list.as_array().unwrap()[1..].to_vec();
+    let expected = penalized(&validation["lambdas"]).iter().map(error).collect();
+    assert_agrees(&penalized(&validation["fold_mse"][0]).into(), &expected, 1e-7);
+}
+
+#[test]
+fn the_chosen_lambda_is_never_worse_than_no_penalty() {
+    let sandbox = Sandbox::new(BINARY);
+    let row = |year: i32| format!("{year},{}\n", (year - 2005).pow(2) + year % 3);
+    sandbox.write("years.csv", "year,y\n".to_owned() + &(1990..=2020).map(row).collect::<String>());
+    let lowest = |flags: &str| {
+        let errors = sandbox.json(&format!("fit years.csv {flags}"))["cross_validation"]["mean_mse"].clone();
+        errors.as_array().unwrap().iter().map(|error| error.as_f64().unwrap()).fold(f64::MAX, f64::min)
+    };
+    assert_close(lowest("--degree 2 --lambda auto"), 0.74, 0.01);
+    for degree in [2, 4, 9] {
+        assert!(
+            lowest(&format!("--degree {degree} --lambda auto")) <= lowest(&format!("--degree {degree} --folds 10"))
+        );
+    }
+}
+
+#[test]
+fn a_fold_with_fewer_rows_than_terms_scores_the_fit_on_those_rows() {
+    let sandbox = Sandbox::new(BINARY);
+    sandbox.write("four.csv", "1,2,4,3\n2,1,7,5\n4,5,1,2\n3,9,2,8\n");
+    let errors = &sandbox.json("fit four.csv --folds 2 --no-shuffle")["cross_validation"];
+    assert_agrees(&errors["fold_mse"], &json!([[20.55555556], [24.70247934]]), 1e-8);
 }

@@ -102,7 +102,8 @@ fn answers_are_recomputed_under_the_stated_settings() {
         "full_batch",
         "train_validation_swapped",
     ] {
-        assert_eq!(verdicts(&sandbox, &rounded(&student(&sandbox, 7, habit), 5), ""), format!("9 wrong {habit}"));
+        let status = if habit.ends_with("_loss") { "correct" } else { "wrong" };
+        assert_eq!(verdicts(&sandbox, &rounded(&student(&sandbox, 7, habit), 6), ""), format!("9 {status} {habit}"));
     }
     assert_eq!(verdicts(&sandbox, &student(&sandbox, 7, ""), "--seed 42"), "9 wrong");
     for (key, value, words) in [
@@ -112,7 +113,8 @@ fn answers_are_recomputed_under_the_stated_settings() {
     ] {
         let mut submission = student(&sandbox, 7, "");
         submission["settings"][key] = value;
-        assert_says(&verdicts(&sandbox, &submission, ""), &["error", words], &[]);
+        verdicts(&sandbox, &submission, "--out o");
+        assert_says(&sandbox.read("o/feedback/student.md"), &["was not used", words], &[]);
     }
 }
 
@@ -120,11 +122,17 @@ fn answers_are_recomputed_under_the_stated_settings() {
 fn an_unrecorded_split_or_shuffle_is_plausible_and_earns_nothing() {
     let Some(sandbox) = sandbox() else { return };
     assert_eq!(verdicts(&sandbox, &student(&sandbox, 7, "shuffles"), ""), "9 plausible");
-    let mut submission = student(&sandbox, 123_456, "");
+    let mut submission = student(&sandbox, 98_765, "");
     submission["settings"].as_object_mut().unwrap().remove("seed");
     assert_eq!(verdicts(&sandbox, &submission, "--out o"), "9 plausible");
     assert_eq!(sandbox.read("o/grades.csv"), "name,9,score,max_score,review,error\nstudent,0,0,1,9,\n");
-    assert_says(&sandbox.read("o/feedback/student.md"), &["percentile", "state the seed"], &[]);
+    assert_says(&sandbox.read("o/feedback/student.md"), &["random draws", "the seed"], &[]);
     submission["answers"]["9"]["loss_train"] = json!(4.321);
     assert_eq!(verdicts(&sandbox, &submission, ""), "9 wrong");
+}
+
+#[test]
+fn the_textbook_gives_the_same_answers() {
+    let Some(sandbox) = sandbox() else { return };
+    the_textbook_agrees(&sandbox, "--epochs 20", &[]);
 }

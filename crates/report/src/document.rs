@@ -1,6 +1,6 @@
 //! What a document is made of.
 
-use crate::Figure;
+use crate::{Figure, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Document {
@@ -28,13 +28,15 @@ pub enum Block {
     Text(String),
     /// Prose that even the briefest output must show.
     Alert(String),
-    /// In the small part of LaTeX that `formula.rs` lists. Never a user's text.
-    Formula(&'static str),
+    /// In the part of LaTeX that `formula.rs` knows.
+    Formula(String),
     Code(String),
-    /// Someone's own words, with their line breaks, under a label.
+    /// Rust.
+    Source(String),
+    /// Someone's own words, under a label.
     Quote {
         label: String,
-        text: String,
+        spans: Vec<Span>,
     },
     Table(Table),
     Figure(Figure),
@@ -106,8 +108,8 @@ impl Section {
     }
 
     #[must_use]
-    pub fn formula(self, latex: &'static str) -> Self {
-        self.with([Block::Formula(latex)])
+    pub fn formula(self, latex: &str) -> Self {
+        self.with([Block::Formula(latex.into())])
     }
 
     #[must_use]

@@ -1,27 +1,81 @@
-//! The embedded fonts. No system font is ever read, so output is the same on every machine.
+//! The fonts. The embedded ones make output the same on every machine; others are read only for what those lack.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use resvg::usvg::fontdb;
+use resvg::usvg::fontdb::{Database, Source, Stretch, Style, Weight};
 use typst::foundations::Bytes;
 use typst::text::Font;
 
+use crate::Error;
+
 pub(crate) const FIGURE_FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 
-pub(crate) static FOR_FIGURES: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
-    let mut fonts = fontdb::Database::new();
-    fonts.load_font_source(fontdb::Source::Binary(Arc::new(dejavu::sans::regular())));
-    Arc::new(fonts)
-});
+/// The figures' font, which is also the PDF's last resort, and any that a document needs besides.
+pub(crate) struct Fonts(Vec<Font>);
 
-pub(crate) static FOR_PDF: LazyLock<Vec<Font>> = LazyLock::new(|| {
-    typst_assets::fonts().chain([dejavu::sans::regular()]).filter_map(|data| Font::new(Bytes::new(data), 0)).collect()
-});
+impl Fonts {
+    /// Fonts for every character of `texts`, from the files `given` or else from the system.
+    pub fn covering<'a>(texts: impl Iterator<Item = &'a String>, given: &[PathBuf]) -> Result<Self, Error> {
+        let mut fonts = Self(Font::new(Bytes::new(dejavu::sans::regular()), 0).into_iter().collect());
+        let is_drawn = |c: &char| !c.is_ascii() && !c.is_whitespace() && !matches!(c, '\u{fe00}'..='\u{fe0f}');
+        let mut missing: BTreeSet<char> = texts.flat_map(|text| text.chars()).filter(is_drawn).collect();
+        missing.retain(|&c| !covers(&fonts.0[0], c));
 
-/// The characters of `text` that the figures' font, which is also the PDF's last resort, cannot draw.
-pub(crate) fn missing_glyphs(text: &str) -> BTreeSet<char> {
-    static SANS: LazyLock<Option<Font>> = LazyLock::new(|| Font::new(Bytes::new(dejavu::sans::regular()), 0));
-    let is_missing = |&c: &char| SANS.as_ref().is_some_and(|font| !font.info().coverage.contains(c.into()));
-    text.chars().filter(|c| !c.is_ascii()).filter(is_missing).collect()
+        let mut others = Database::new();
+        for path in given {
+            let before = others.len();
+            if others.load_font_file(path).is_err() || others.len() == before {
+                return Err(Error::Font(path.display().to_string()));
+            }
+        }
+        fonts.add_from(&others, &mut missing);
+        if !missing.is_empty() {
+            others.load_system_fonts();
+            fonts.add_from(&others, &mut missing);
+        }
+        if missing.is_empty() { Ok(fonts) } else { Err(Error::Glyphs(missing.into_iter().take(20).collect())) }
+    }
+
+    /// Takes the plainest faces that have some of the `missing` characters.
+    fn add_from(&mut self, fonts: &Database, missing: &mut BTreeSet<char>) {
+        let mut faces: Vec<_> = fonts.faces().collect();
+        // The Chinese forms of characters that several languages share.
+        faces.sort_by_key(|face| {
+            let is_plain = (face.style, face.weight, face.stretch) == (Style::Normal, Weight::NORMAL, Stretch::Normal);
+            (!is_plain, face.monospaced, !face.post_script_name.contains("sc-"), face.post_script_name.clone())
+        });
+        for face in faces {
+            let load = |data: &[u8], index: u32| {
+                let info = typst::text::FontInfo::new(data, index)?;
+                let helps = missing.iter().any(|&c| info.coverage.contains(c.into()));
+                helps.then(|| Font::new(Bytes::new(data.to_vec()), index))?
+            };
+            if let Some(font) = (!missing.is_empty()).then(|| fonts.with_face_data(face.id, load)?).flatten() {
+                missing.retain(|&c| !covers(&font, c));
+                self.0.push(font);
+            }
+        }
+    }
+
+    pub fn for_figures(&self) -> Arc<Database> {
+        let mut fonts = Database::new();
+        for font in &self.0 {
+            for id in fonts.load_font_source(Source::Binary(Arc::new(font.data().clone()))) {
+                if fonts.face(id).is_some_and(|face| face.index != font.index()) {
+                    fonts.remove_face(id);
+                }
+            }
+        }
+        Arc::new(fonts)
+    }
+
+    pub fn for_pdf(&self) -> Vec<Font> {
+        typst_assets::fonts().filter_map(|data| Font::new(Bytes::new(data), 0)).chain(self.0.iter().cloned()).collect()
+    }
+}
+
+fn covers(font: &Font, c: char) -> bool {
+    font.info().coverage.contains(c.into())
 }

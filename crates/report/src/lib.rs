@@ -7,10 +7,13 @@ mod document;
 mod figure;
 mod fonts;
 mod formula;
+mod note;
 mod numbers;
+pub mod prose;
 mod render;
 
 pub use document::{Block, Document, Section, Table, code, listed};
 pub use figure::{Colour, Figure, Plot, Scale, Series};
-pub use numbers::{count, digits, extent, number, percent};
-pub use render::{Detail, Error, File, Files, files, markdown, spreadsheet_text, terminal};
+pub use note::Span;
+pub use numbers::{against, count, digits, extent, lowest, number, percent};
+pub use render::{Detail, Error, File, files, markdown, spreadsheet_text, terminal};

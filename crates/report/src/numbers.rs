@@ -41,6 +41,23 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)))
 }
 
+/// The position of the lowest value.
+pub fn lowest(values: &[f64]) -> usize {
+    (0..values.len()).filter(|&i| !values[i].is_nan()).min_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
+}
+
+/// "3.1% above", "0.2% below" or "equal to", for `value` against `reference`.
+pub fn against(value: f64, reference: f64) -> String {
+    let change = (value - reference) / reference.abs();
+    let side = if value > reference { "above" } else { "below" };
+    match change {
+        _ if value == reference || change.abs() < 1e-9 => "equal to".into(),
+        _ if !change.is_finite() => side.into(),
+        9.0.. => format!("{} times", digits(value / reference, 3)),
+        _ => format!("{} {side}", percent(change.abs())),
+    }
+}
+
 /// "1 row", "2 rows".
 pub fn count(how_many: usize, noun: &str) -> String {
     format!("{how_many} {noun}{}", if how_many == 1 { "" } else { "s" })

@@ -6,12 +6,9 @@ use report::*;
 use testkit::assignments::assert_says;
 use testkit::{Random, case, naive};
 
-fn render(section: Section, with_pdf: bool) -> (BTreeMap<String, String>, Vec<String>) {
-    let rendered = files(&Document { sections: vec![section], ..Document::default() }, with_pdf).unwrap();
-    (
-        rendered.files.into_iter().map(|(name, bytes)| (name, String::from_utf8_lossy(&bytes).into_owned())).collect(),
-        rendered.warnings,
-    )
+fn render(section: Section, with_pdf: bool) -> BTreeMap<String, String> {
+    let rendered = files(&Document { sections: vec![section], ..Document::default() }, with_pdf, &[]).unwrap();
+    rendered.into_iter().map(|(name, bytes)| (name, String::from_utf8_lossy(&bytes).into_owned())).collect()
 }
 
 fn svg(values: &[f64], scale: Scale) -> String {
@@ -21,7 +18,7 @@ fn svg(values: &[f64], scale: Scale) -> String {
         0,
         values,
     )]);
-    render(Section::new("").figure(Figure::new("f", "", [plot])), false).0.remove("figures/f.svg").unwrap()
+    render(Section::new("").figure(Figure::new("f", "", [plot])), false).remove("figures/f.svg").unwrap()
 }
 
 /// The labels that are set flush right.
@@ -72,7 +69,7 @@ fn any_range_has_distinct_ticks() {
 fn a_wild_curve_does_not_flatten_the_others() {
     let wild = Series::steps("wild", Colour::Red, 0, &[1.0, 1e200]).may_leave_frame(true);
     let plot = Plot::new("i", "loss").with([Series::steps("tame", Colour::Blue, 0, &[3.0, 1.0]), wild]);
-    let (files, _) = render(Section::new("").figure(Figure::new("f", "", [plot])), false);
+    let files = render(Section::new("").figure(Figure::new("f", "", [plot])), false);
     assert_eq!(y_ticks(&files["figures/f.svg"]), ["1", "2", "3"]);
     assert_eq!(files["figures/f.csv"], "i,loss: tame,loss: wild\n0,3,1\n1,1,1e200\n");
 }
@@ -84,10 +81,17 @@ fn labels_are_escaped_and_missing_glyphs_are_named() {
         .iter()
         .map(|row| row[1])
         .collect();
-    let plot = Plot::new("iteration", "loss").titled(title.trim()).with([Series::steps("", Colour::Blue, 0, &trace)]);
-    let (files, warnings) = render(Section::new("").figure(Figure::new("f", "", [plot])), false);
-    assert_says(&files["figures/f.svg"], &["λ = 0.1, |Δf| &lt; 1e-5 &amp; R² 房价"], &[]);
-    assert_says(&warnings.concat(), &["房", "价"], &["λ", "Δ", "²"]);
+    let plot = Plot::new("iteration", "loss").titled(title.replace("房价", "")).with([Series::steps(
+        "",
+        Colour::Blue,
+        0,
+        &trace,
+    )]);
+    let files = render(Section::new("").figure(Figure::new("f", "", [plot])), false);
+    assert_says(&files["figures/f.svg"], &["λ = 0.1, |Δf| &lt; 1e-5 &amp; R²"], &[]);
+    // No font has a character that Unicode has not assigned.
+    let document = Document { title: "λ \u{50000}".into(), ..Document::default() };
+    assert!(matches!(report::files(&document, true, &[]), Err(Error::Glyphs(missing)) if missing == "\u{50000}"));
 }
 
 #[test]
@@ -96,11 +100,11 @@ fn hostile_text_stays_text() {
     let plot = Plot::new(text, text).titled(text).with([Series::steps(text, Colour::Blue, 0, &[1.0, 2.0])]);
     let section = Section::new(text)
         .text(code(text))
-        .with([Block::Quote { label: text.into(), text: format!("# {text}\n\n1. {text}") }])
+        .with([Block::Quote { label: text.into(), spans: Span::literal(&format!("# {text}\n\n1. {text}")) }])
         .table(Table::new("", [text]).row([text]))
         .figure(Figure::new("../up", "", [plot]));
     assert_says(&terminal(std::slice::from_ref(&section), Detail::Explained), &["#panic"], &["\u{1b}"]);
-    let (files, _) = render(section, true);
+    let files = render(section, true);
     assert!(files["report.pdf"].starts_with("%PDF"));
     assert_says(
         &files["report.md"],
@@ -117,4 +121,17 @@ fn numbers_and_formulas_read_naturally() {
     assert_eq!(shown, ["10⁻⁶", "2.5×10⁻⁵", "-0.001235", "10⁶", "3.78×10⁷", "12"]);
     let formula = Section::new("f").formula(r"\frac{1}{2}‖X^\top w_{i−1}‖^2");
     assert_says(&terminal(&[formula], Detail::Explained), &["(1/2)‖Xᵀ wᵢ₋₁‖²"], &[]);
+}
+
+#[test]
+fn any_latex_in_a_note_is_typeset_and_none_becomes_code() {
+    let mut random = Random(1);
+    let whole =
+        br#"\frac{1}{2}\left\|X^\top w_{i-1}\right\|^2 \leq \mathbf{\alpha}(x] #panic("x") \text{a "b"} \foo // $"#;
+    let formula =
+        |_| Span::Formula { latex: String::from_utf8_lossy(&random.mutate(whole)).into(), stands_alone: false };
+    let note = Span::markdown("**Why:** $\\nabla f$ costs $5, <b>x</b>\n\n- `a`\n");
+    let spans = note.into_iter().chain((0..testkit::fuzz_rounds(150)).map(formula)).collect();
+    let files = render(Section::new("").with([Block::Quote { label: "Note".into(), spans }]), true);
+    assert_says(&files["report.md"], &[r"**Why:** $`\nabla f`$ costs \$5, \<b\>x", "• `a`"], &[]);
 }

@@ -43,10 +43,21 @@ fn the_findings_follow_the_run() {
     let Some(sandbox) = sandbox() else { return };
     assert_says(
         &report(&sandbox, ""),
-        &["361 of 1000", "rank deficient", "turns upward", "overfitting", "converged after 161", "as regularization"],
+        &[
+            "361 of 1000",
+            "rank deficient",
+            "turns upward",
+            "overfitting",
+            "stopping test after 161",
+            "as regularization",
+        ],
         &["no solution"],
     );
-    assert_says(&report(&sandbox, "2.a 2.c --imax 10"), &["still falling"], &["turns upward", "converged"]);
+    assert_says(
+        &report(&sandbox, "2.a 2.c --imax 10"),
+        &["still falling"],
+        &["turns upward", "meets the stopping test after"],
+    );
     assert_says(&report(&sandbox, "2 --alphas 1e-5,1"), &["α = 1 is above the stability limit", "α = 1 diverged"], &[]);
     assert_says(&report(&sandbox, "1 --no-standardize"), &["left raw"], &["is standardized"]);
 }
@@ -117,4 +128,10 @@ fn our_own_answers_earn_the_sheets_points_and_the_template_none() {
     );
     sandbox.write("blank.toml", sandbox.succeeds("--template").stdout);
     assert_eq!(verdicts_on(&sandbox, "blank.toml"), "1 missing, 2.a missing, 2.b missing");
+}
+
+#[test]
+fn the_textbook_gives_the_same_answers() {
+    let Some(sandbox) = sandbox() else { return };
+    the_textbook_agrees(&sandbox, "2.a 2.b --imax 60", &[]);
 }

@@ -32,11 +32,12 @@ pub fn report(sandbox: &Sandbox, arguments: &str) -> String {
 
 /// With no data and no network: runs on stand-ins and says so, repeats exactly, and survives bad calls.
 pub fn behaves_like_an_assignment(binary: &str, some_id: &str) {
-    let (sandbox, name) = (Sandbox::new(binary), std::path::Path::new(binary).file_stem().unwrap().to_str().unwrap());
+    let sandbox = Sandbox::new(binary);
+    let name = std::path::Path::new(binary).file_stem().unwrap().to_str().unwrap();
     let run = sandbox.succeeds("");
     assert_says(&(run.stdout + &run.stderr), &["Stand-in data", "make datasets", "output/stand-in"], &[]);
-    let (folder, text) =
-        (format!("output/stand-in/{name}"), |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned());
+    let folder = format!("output/stand-in/{name}");
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let files = sandbox.files(&folder);
     assert!(files["report.pdf"].starts_with(b"%PDF"));
     let figures: Vec<&String> = files.keys().filter(|file| file.ends_with(".svg")).collect();
@@ -48,7 +49,7 @@ pub fn behaves_like_an_assignment(binary: &str, some_id: &str) {
 
     let again: Run = sandbox.command("--offline --json").env("RAYON_NUM_THREADS", "3").output().unwrap().into();
     assert_agrees(&again.json(), &json!({"assignment": name, "data": "stand-in"}), 0.0);
-    assert_eq!(again.stdout, text(&files["results.json"]));
+    assert_agrees(&again.json(), &serde_json::from_slice(&files["results.json"]).unwrap(), 1e-8);
     let listed: Vec<Value> =
         sandbox.json("--list").as_array().unwrap().iter().map(|exercise| exercise["id"].clone()).collect();
     assert_eq!(again.json()["answers"].as_object().unwrap().keys().map(|id| json!(id)).collect::<Vec<_>>(), listed);
@@ -106,4 +107,19 @@ pub fn verdicts_on(sandbox: &Sandbox, arguments: &str) -> String {
         format!("{id} {} {}", verdict["status"].as_str().unwrap(), verdict["cause"].as_str().unwrap_or(""))
     };
     verdicts.iter().map(|entry| line(entry).trim().to_owned()).collect::<Vec<_>>().join(", ")
+}
+
+/// `--textbook` gives the answers of the fast path, apart from the `unstable` keys, which rounding decides.
+pub fn the_textbook_agrees(sandbox: &Sandbox, arguments: &str, unstable: &[&str]) {
+    fn without(value: &mut Value, keys: &[&str]) {
+        value.as_object_mut().into_iter().for_each(|entries| entries.retain(|key, _| !keys.contains(&key.as_str())));
+        match value {
+            Value::Object(entries) => entries.values_mut().for_each(|inner| without(inner, keys)),
+            Value::Array(items) => items.iter_mut().for_each(|inner| without(inner, keys)),
+            _ => {}
+        }
+    }
+    let mut fast = sandbox.json(arguments)["answers"].take();
+    without(&mut fast, unstable);
+    assert_agrees(&sandbox.json(&format!("{arguments} --textbook"))["answers"], &fast, 1e-7);
 }

@@ -38,7 +38,8 @@ pub fn mse(x: &Rows, y: &[f64], w: &[f64]) -> f64 {
 
 /// `x` with its first `columns` standardized as those of `seen`, dividing the variance by n − `ddof`.
 pub fn standardize(x: &Rows, seen: &Rows, columns: usize, ddof: f64) -> Rows {
-    let (mut z, n) = (x.clone(), seen.len() as f64);
+    let mut z = x.clone();
+    let n = seen.len() as f64;
     for j in 0..columns {
         let mean = seen.iter().map(|row| row[j]).sum::<f64>() / n;
         let std = (seen.iter().map(|row| (row[j] - mean).powi(2)).sum::<f64>() / (n - ddof)).sqrt();

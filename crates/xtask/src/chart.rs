@@ -28,7 +28,7 @@ pub fn draw(results: &Path, svg: &Path) -> Result<()> {
         .with(timings.iter().enumerate().map(point));
     let document =
         Document { sections: vec![Section::new("").figure(Figure::new("speed", "", [plot]))], ..Document::default() };
-    let files = report::files(&document, false)?.files;
+    let files = report::files(&document, false, &[])?;
     Ok(data::output::write_atomically(
         svg,
         &files.iter().find(|(name, _)| name.ends_with(".svg")).context("no figure")?.1[..],

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use assignment::cli;
 use clap::Parser;
 use data::course::{Store, manifest};
 

@@ -31,14 +31,15 @@ enum Kind {
 
 impl Workload {
     pub fn serve(&self) -> Result<()> {
-        let (x, y) = (read(&self.x)?, Vector::from(read(&self.y)?));
+        let x = read(&self.x)?;
+        let y = Vector::from(read(&self.y)?);
         let x = Matrix::from_shape_vec((y.len(), x.len() / y.len()).set_f(self.column_major), x)?;
         for request in std::io::stdin().lines() {
             request?;
             let start = Instant::now();
             let answer = self.kind.run(&Samples::new(x.view(), y.view())?)?;
             let ms = 1000.0 * start.elapsed().as_secs_f64();
-            assignment::cli::print(&format!("{}\n", serde_json::json!({"ms": ms, "answer": answer.to_vec()})))?;
+            cli::print(&format!("{}\n", serde_json::json!({"ms": ms, "answer": answer.to_vec()})))?;
         }
         Ok(())
     }
@@ -53,15 +54,16 @@ impl Kind {
         let zeros = Vector::zeros(samples.x().features() + 1);
         Ok(match self {
             Self::Descent => {
-                let (f, mut trace) = (SummaryLoss::new(&Summary::of(samples)?, Loss::HALF_SSE), Vec::new());
+                let f = SummaryLoss::new(&Summary::of(samples)?, Loss::HALF_SSE);
+                let mut trace = Vec::new();
                 let until = Stopping::max_weight_change(1e-5, 10_000)?;
                 let run = minimize(&f, zeros, &mut Fixed::new(1e-5)?, &until, &mut |step| trace.push(step.to.value));
                 run.end.x.into_iter().chain(trace).collect()
             }
             Self::Ols => LeastSquares::ordinary().fit(samples)?.weights(),
             Self::RidgeCv => {
-                let (folds, lambdas) =
-                    (Summary::of_folds(samples, &k_fold(samples.rows(), 10, Some(42))?)?, log_spaced(-2.0, 4.0, 25));
+                let folds = Summary::of_folds(samples, &k_fold(samples.rows(), 10, Some(42))?)?;
+                let lambdas = log_spaced(-2.0, 4.0, 25);
                 let errors = cross_validate(&folds, &lambdas, &|train| LeastSquares::ordinary().path(train, &lambdas))?;
                 let all = folds[1..].iter().fold(folds[0].clone(), Summary::merged);
                 LeastSquares::ridge(lambdas[errors.best()])?.fit_summary(&all, samples)?.weights()

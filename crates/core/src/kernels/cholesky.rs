@@ -35,7 +35,8 @@ impl Cholesky {
     ///
     /// `faer`'s regularization will not do: it has one threshold for all columns, and leaves L's diagonal as it was.
     pub fn skipping(mut a: Matrix, share: f64) -> (Self, Vec<usize>) {
-        let (diagonal, mut skipped) = (a.diag().to_owned(), Vec::new());
+        let diagonal = a.diag().to_owned();
+        let mut skipped = Vec::new();
         let mut root = |j: usize, pivot: f64| {
             if pivot > share * diagonal[j] {
                 return pivot.sqrt();

@@ -35,12 +35,14 @@ pub(crate) fn add_kernel(sums: &mut Matrix, z: &Matrix) {
 /// Adds factor·ZZᵀ to the lower triangle of `sums`.
 pub(super) fn add_row_products(sums: MatMut<f64>, factor: f64, z: MatRef<f64>) {
     if z.nrows() <= 2 * STRIP {
-        let (half, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+        let half = BlockStructure::TriangularLower;
+        let whole = BlockStructure::Rectangular;
         return triangular::matmul(sums, half, Accum::Add, z, whole, z.transpose(), whole, factor, Par::Seq);
     }
     // The two triangles take as long as the square between them.
     let middle = z.nrows() / 2;
-    let ((top, bottom), (first, _, between, second)) = (z.split_at_row(middle), sums.split_at_mut(middle, middle));
+    let (top, bottom) = z.split_at_row(middle);
+    let (first, _, between, second) = sums.split_at_mut(middle, middle);
     rayon::join(
         || rayon::join(|| add_row_products(first, factor, top), || add_row_products(second, factor, bottom)),
         || add_product(between, factor, bottom, top),
@@ -53,7 +55,8 @@ fn add_product(sums: MatMut<f64>, factor: f64, a: MatRef<f64>, b: MatRef<f64>) {
         return faer::linalg::matmul::matmul(sums, Accum::Add, a, b.transpose(), factor, Par::Seq);
     }
     let middle = b.nrows() / 2;
-    let ((left, right), (top, bottom)) = (sums.split_at_col_mut(middle), b.split_at_row(middle));
+    let (left, right) = sums.split_at_col_mut(middle);
+    let (top, bottom) = b.split_at_row(middle);
     rayon::join(|| add_product(left, factor, a, top), || add_product(right, factor, a, bottom));
 }
 

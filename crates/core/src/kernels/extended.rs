@@ -153,7 +153,8 @@ impl WithSimd for AddMultiple<'_> {
         let Self(y, factor, x) = self;
         let len = y.len().min(x.len());
         let factors = (simd.splat_f64s(factor.0), simd.splat_f64s(factor.1));
-        let (highs, lows) = (S::as_mut_simd_f64s(&mut y.high[..len]).0, S::as_mut_simd_f64s(&mut y.low[..len]).0);
+        let highs = S::as_mut_simd_f64s(&mut y.high[..len]).0;
+        let lows = S::as_mut_simd_f64s(&mut y.low[..len]).0;
         for ((high, low), x) in highs.iter_mut().zip(lows).zip(registers::<S>(x, len)) {
             let sum = mul_add(simd, factors, (*x.0, *x.1), (*high, *low));
             (*high, *low) = two_sum(simd, sum.0, sum.1);

@@ -33,14 +33,16 @@ impl ExtendedPanels {
     #[inline(always)]
     fn shift<S: Simd>(&mut self, simd: S, origin: &[Line]) -> (Vec<Line>, bool) {
         let zero = simd.splat_f64s(0.0);
-        let (mut norms, mut lows) = (vec![Line::default(); origin.len()], zero);
+        let mut norms = vec![Line::default(); origin.len()];
+        let mut lows = zero;
         for (((high, low), origin), norm) in
             self.high.panels_mut().zip(self.low.panels_mut()).zip(origin).zip(&mut norms)
         {
             for (v, &origin) in origin.vectors::<S>().iter().enumerate() {
                 let mut squares = zero;
                 for (high, low) in high.iter_mut().zip(low.iter_mut()) {
-                    let (high, low) = (&mut high.vectors_mut::<S>()[v], &mut low.vectors_mut::<S>()[v]);
+                    let high = &mut high.vectors_mut::<S>()[v];
+                    let low = &mut low.vectors_mut::<S>()[v];
                     let (shifted, error) = two_sum(simd, *high, simd.neg_f64s(origin));
                     (*high, *low) = two_sum(simd, shifted, simd.add_f64s(error, *low));
                     squares = simd.mul_add_e_f64s(*high, *high, squares);
@@ -111,19 +113,23 @@ fn tile<S: Simd, const HEIGHT: usize, const HAS_LOWS: bool>(
     (top, left): (usize, usize),
     sums: &mut ExtendedSums,
 ) {
-    let (part, v, zero) = (top % PANEL / HEIGHT, left % PANEL / S::F64_LANES, simd.splat_f64s(0.0));
+    let part = top % PANEL / HEIGHT;
+    let v = left % PANEL / S::F64_LANES;
+    let zero = simd.splat_f64s(0.0);
     let mut starts = [zero; HEIGHT];
     for (start, norm) in starts.iter_mut().zip(norms[top / PANEL].part::<HEIGHT>(part)) {
         *start = simd.mul_f64s(simd.splat_f64s(3.0 * norm), norms[left / PANEL].vectors::<S>()[v]);
     }
     let runs = |j: usize| z.high.panel_of(j).chunks(RUN).zip(z.low.panel_of(j).chunks(RUN));
     for ((a, a_low), (b, b_low)) in runs(top).zip(runs(left)) {
-        let (mut highs, mut lows) = (starts, [zero; HEIGHT]);
+        let mut highs = starts;
+        let mut lows = [zero; HEIGHT];
         for ((a, a_low), (b, b_low)) in a.iter().zip(a_low).zip(b.iter().zip(b_low)) {
-            let (b, b_low) = (b.vectors::<S>()[v], b_low.vectors::<S>()[v]);
+            let b = b.vectors::<S>()[v];
+            let b_low = b_low.vectors::<S>()[v];
             for r in 0..HEIGHT {
-                let (a, a_low) =
-                    (simd.splat_f64s(a.part::<HEIGHT>(part)[r]), simd.splat_f64s(a_low.part::<HEIGHT>(part)[r]));
+                let a = simd.splat_f64s(a.part::<HEIGHT>(part)[r]);
+                let a_low = simd.splat_f64s(a_low.part::<HEIGHT>(part)[r]);
                 let next = simd.mul_add_f64s(a, b, highs[r]);
                 let mut lost = simd.mul_add_f64s(a, b, simd.sub_f64s(highs[r], next));
                 if HAS_LOWS {
@@ -134,7 +140,8 @@ fn tile<S: Simd, const HEIGHT: usize, const HAS_LOWS: bool>(
         }
         let first = sums.index(top, left);
         for (r, [high, low]) in sums.lines[first..][..HEIGHT].iter_mut().enumerate() {
-            let (high, low) = (&mut high.vectors_mut::<S>()[v], &mut low.vectors_mut::<S>()[v]);
+            let high = &mut high.vectors_mut::<S>()[v];
+            let low = &mut low.vectors_mut::<S>()[v];
             (*high, *low) = add(simd, (*high, *low), (simd.sub_f64s(highs[r], starts[r]), lows[r]));
         }
     }

@@ -34,7 +34,8 @@ pub(crate) fn reduce<T: Send>(
     }
     let middle = rows.start + rows.len() / 2;
     let half = |rows: Range<usize>| move || reduce((rows, width), piece, map, merge);
-    let (left, right) = (half(rows.start..middle), half(middle..rows.end));
+    let left = half(rows.start..middle);
+    let right = half(middle..rows.end);
     let (left, right) = if rows.len() * width < WORTH_A_THREAD { (left(), right()) } else { rayon::join(left, right) };
     merge(left, right)
 }

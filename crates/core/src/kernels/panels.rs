@@ -112,7 +112,8 @@ impl WithSimd for CrossProducts<'_> {
 impl CrossProducts<'_> {
     #[inline(always)]
     fn in_tiles<S: Simd, const HEIGHT: usize>(mut self, simd: S) {
-        let (width, lanes) = (self.1.ncols(), S::F64_LANES);
+        let width = self.1.ncols();
+        let lanes = S::F64_LANES;
         for band in (0..width).step_by(3 * lanes) {
             let end = width.min(band + 3 * lanes);
             for top in (0..end).step_by(HEIGHT) {
@@ -130,12 +131,14 @@ impl CrossProducts<'_> {
     #[inline(always)]
     fn tile<S: Simd, const HEIGHT: usize, const VECTORS: usize>(&mut self, simd: S, top: usize, left: usize) {
         let Self(z, sums) = self;
-        let (a, zero) = (z.panel_of(top), simd.splat_f64s(0.0));
+        let a = z.panel_of(top);
+        let zero = simd.splat_f64s(0.0);
         let starts: [usize; VECTORS] = std::array::from_fn(|v| left + v * S::F64_LANES);
         let b = starts.map(|j| &z.panel_of(j)[..a.len()]);
         let mut tile = [[zero; VECTORS]; HEIGHT];
         for (i, a) in a.iter().enumerate() {
-            let (a, mut row) = (a.part::<HEIGHT>(top % PANEL / HEIGHT), [zero; VECTORS]);
+            let a = a.part::<HEIGHT>(top % PANEL / HEIGHT);
+            let mut row = [zero; VECTORS];
             for v in 0..VECTORS {
                 row[v] = b[v][i].vectors::<S>()[starts[v] % PANEL / S::F64_LANES];
             }

@@ -25,7 +25,8 @@ impl Sparse {
         let mut starts = vec![0; height + 1];
         list(&mut |i, _, _| starts[i + 1] += 1);
         (0..height).for_each(|i| starts[i + 1] += starts[i]);
-        let (mut next, mut entries) = (starts.clone(), vec![(0, 0.0); starts[height]]);
+        let mut next = starts.clone();
+        let mut entries = vec![(0, 0.0); starts[height]];
         list(&mut |i, j, value| {
             entries[next[i]] = (j, value);
             next[i] += 1;

@@ -1,9 +1,9 @@
 //! The product of a symmetric matrix and a vector: the whole cost of a descent step.
 
+use std::cell::RefCell;
+
 use ndarray::ArrayView2;
 use pulp::{Arch, Simd, WithSimd};
-
-use crate::Vector;
 
 /// A multiple of every CPU's vector width.
 const TILE: usize = 8;
@@ -17,6 +17,7 @@ struct Tile([[f64; TILE]; TILE]);
 pub(crate) struct Symmetric {
     size: usize,
     tiles: Vec<Tile>,
+    arch: Arch,
 }
 
 impl Symmetric {
@@ -28,18 +29,21 @@ impl Symmetric {
             Tile(std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j))))
         };
         let corners = (0..size).step_by(TILE).flat_map(|top| (0..=top).step_by(TILE).map(move |left| (top, left)));
-        Self { size, tiles: corners.map(tile).collect() }
+        Self { size, tiles: corners.map(tile).collect(), arch: Arch::new() }
     }
 
-    /// Ax.
-    pub fn times(&self, x: &[f64]) -> Vector {
-        let padded = self.size.next_multiple_of(TILE);
-        let mut buffer = vec![0.0; 2 * padded];
-        let (y, padded_x) = buffer.split_at_mut(padded);
-        padded_x[..self.size].copy_from_slice(x);
-        Arch::new().dispatch(Product { tiles: &self.tiles, x: padded_x.as_chunks().0, y: y.as_chunks_mut().0 });
-        buffer.truncate(self.size);
-        buffer.into()
+    /// y ← Ax.
+    pub fn times(&self, x: &[f64], y: &mut [f64]) {
+        thread_local!(static PADDED: RefCell<Vec<[f64; TILE]>> = const { RefCell::new(Vec::new()) });
+        PADDED.with_borrow_mut(|padded| {
+            let bands = self.size.div_ceil(TILE);
+            padded.clear();
+            padded.resize(2 * bands, [0.0; TILE]);
+            let (padded_y, padded_x) = padded.split_at_mut(bands);
+            padded_x.as_flattened_mut()[..self.size].copy_from_slice(x);
+            self.arch.dispatch(Product { tiles: &self.tiles, x: padded_x, y: padded_y });
+            y.copy_from_slice(&padded_y.as_flattened()[..self.size]);
+        });
     }
 }
 
@@ -61,7 +65,8 @@ impl WithSimd for Product<'_> {
             let mut row_sums = [simd.splat_f64s(0.0); TILE];
             for ((tile, x_part), y_part) in band_tiles.iter().zip(x).zip(y.iter_mut()) {
                 for (k, y_part) in S::as_mut_simd_f64s(y_part).0.iter_mut().enumerate() {
-                    let (x_part, mut column_sum) = (S::as_simd_f64s(x_part).0[k], *y_part);
+                    let x_part = S::as_simd_f64s(x_part).0[k];
+                    let mut column_sum = *y_part;
                     for row in 0..TILE {
                         let b = S::as_simd_f64s(&tile.0[row]).0[k];
                         row_sums[row] = simd.mul_add_e_f64s(b, x_part, row_sums[row]); // Bx

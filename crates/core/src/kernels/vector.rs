@@ -5,8 +5,10 @@ use pulp::Simd;
 /// aᵀb.
 #[inline(always)]
 pub(crate) fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let (a, a_tail) = S::as_simd_f64s(a);
+    let (b, b_tail) = S::as_simd_f64s(b);
+    let (a, a_rest) = a.as_chunks::<4>();
+    let (b, b_rest) = b.as_chunks::<4>();
     // Four running sums, so that one addition need not wait for the last.
     let mut sums = [simd.splat_f64s(0.0); 4];
     for (a, b) in a.iter().zip(b) {
@@ -28,8 +30,10 @@ pub(crate) fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
 /// w ← keep·w + step·x.
 #[inline(always)]
 pub(crate) fn scale_and_add<S: Simd>(simd: S, keep: f64, w: &mut [f64], step: f64, x: &[f64]) {
-    let ((w, w_tail), (x, x_tail)) = (S::as_mut_simd_f64s(w), S::as_simd_f64s(x));
-    let (keeps, steps) = (simd.splat_f64s(keep), simd.splat_f64s(step));
+    let (w, w_tail) = S::as_mut_simd_f64s(w);
+    let (x, x_tail) = S::as_simd_f64s(x);
+    let keeps = simd.splat_f64s(keep);
+    let steps = simd.splat_f64s(step);
     for (w, &x) in w.iter_mut().zip(x) {
         *w = simd.mul_add_e_f64s(steps, x, simd.mul_f64s(keeps, *w));
     }
@@ -57,4 +61,10 @@ fn prefetch_one(value: &f64) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = value;
+}
+
+/// The entries of an owned vector, which lie side by side unless it was sliced in place.
+#[inline]
+pub(crate) fn slice(vector: &crate::Vector) -> &[f64] {
+    vector.as_slice().expect("a contiguous vector")
 }

@@ -1,11 +1,15 @@
 //! The descent loop.
 
+use ndarray::Zip;
+
 use super::{Objective, Point, StepRule, Stop, Stopping};
 use crate::Vector;
+use crate::kernels::vector::slice;
 
 /// One step of a run, as an observer sees it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Step<'a> {
+    pub(super) f: &'a dyn Objective,
     /// Its number, from 1.
     pub i: usize,
     /// Its step length.
@@ -19,14 +23,12 @@ pub struct Step<'a> {
 impl Step<'_> {
     /// The entries of xᵢ − xᵢ₋₁.
     pub fn changes(&self) -> impl Iterator<Item = f64> {
-        self.to.x.iter().zip(&self.from.x).map(|(to, from)| to - from)
+        slice(&self.to.x).iter().zip(slice(&self.from.x)).map(|(to, from)| to - from)
     }
 
-    /// f(xᵢ₋₁) − f(xᵢ) = ½(∇f(xᵢ₋₁) + ∇f(xᵢ))ᵀ(xᵢ₋₁ − xᵢ).
-    ///
-    /// That is exact on a quadratic, and keeps its digits when the two losses agree in most of theirs.
+    /// f(xᵢ₋₁) − f(xᵢ).
     pub fn decrease(&self) -> f64 {
-        0.5 * (&self.from.gradient + &self.to.gradient).dot(&(&self.from.x - &self.to.x))
+        self.f.decrease(self.from, self.to)
     }
 }
 
@@ -44,6 +46,17 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Such as "converged after 161 iterations", where `unit` is "iteration".
+    pub fn ending(&self, unit: &str) -> String {
+        let steps = format!("{} {unit}{}", self.steps, if self.steps == 1 { "" } else { "s" });
+        match self.stop {
+            Stop::Converged => format!("converged after {steps}"),
+            Stop::MaxIterations => format!("reached the limit of {steps}"),
+            Stop::Diverged => format!("diverged at {unit} {}", self.steps + 1),
+            Stop::NoDescentStep => format!("stopped after {steps}, when no step could lower the loss any further"),
+        }
+    }
+
     fn new(stop: Stop, steps: usize, end: Point) -> Self {
         Self { stop, steps, end, refused: None }
     }
@@ -75,39 +88,45 @@ pub fn minimize(
     until: &Stopping,
     observe: &mut dyn FnMut(&Step),
 ) -> Outcome {
-    let downhill = |here: &Point| {
+    let mut downhill = |here: &Point, x: &mut Vector| {
         let alpha = rule.step_length(f, here)?;
-        let mut x = here.x.clone();
-        x.scaled_add(-alpha, &here.gradient);
-        Some((alpha, f.at(x)))
+        Zip::from(x).and(&here.x).and(&here.gradient).for_each(|to, from, slope| *to = from - alpha * slope);
+        Some(alpha)
     };
-    iterate(f.at(x0), downhill, until, observe)
+    iterate(f, x0, &mut downhill, until, observe)
 }
 
-/// Takes the steps that `advance` proposes, each as its length and its end, until there is a reason to stop.
-pub(super) fn iterate(
-    mut here: Point,
-    mut advance: impl FnMut(&Point) -> Option<(f64, Point)>,
+/// Sets the next position from the present point, and returns the step length. `None` if there is no step.
+pub type Advance<'a> = dyn FnMut(&Point, &mut Vector) -> Option<f64> + 'a;
+
+/// The loop of every method: takes the steps that `advance` proposes, until there is a reason to stop.
+pub fn iterate(
+    f: &dyn Objective,
+    x0: Vector,
+    advance: &mut Advance,
     until: &Stopping,
     observe: &mut dyn FnMut(&Step),
 ) -> Outcome {
+    let mut here = f.at(x0.as_standard_layout().into_owned());
+    let mut next = here.clone();
     let start = here.value;
     for i in 1..=until.max_iterations {
         if here.gradient.iter().all(|&slope| slope == 0.0) {
             return Outcome::new(Stop::Converged, i - 1, here);
         }
-        let Some((alpha, next)) = advance(&here) else {
+        let Some(alpha) = advance(&here, &mut next.x) else {
             return Outcome::new(Stop::NoDescentStep, i - 1, here);
         };
+        f.evaluate(&mut next);
         if until.has_diverged(start, &next) {
             return Outcome { refused: Some(next), ..Outcome::new(Stop::Diverged, i - 1, here) };
         }
-        let step = Step { i, alpha, from: &here, to: &next };
+        let step = Step { f, i, alpha, from: &here, to: &next };
         observe(&step);
         if let Some(stop) = until.after_step(&step) {
             return Outcome::new(stop, i, next);
         }
-        here = next;
+        std::mem::swap(&mut here, &mut next);
     }
     Outcome::new(Stop::MaxIterations, until.max_iterations, here)
 }

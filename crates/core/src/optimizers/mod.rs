@@ -9,8 +9,8 @@ mod sgd;
 mod step_rules;
 mod stopping;
 
-pub use descent::{Outcome, Step, minimize};
+pub use descent::{Advance, Outcome, Step, iterate, minimize};
 pub use objective::{Objective, Point};
-pub use sgd::{Order, Sgd, minimize_stochastic, sample_gradient};
+pub use sgd::{Order, Sgd, minimize_stochastic};
 pub use step_rules::{Armijo, BoldDriver, Fixed, StepRule, round_step};
 pub use stopping::{Stop, Stopping};

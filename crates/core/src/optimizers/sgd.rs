@@ -1,6 +1,6 @@
 //! Stochastic gradient descent with one update per sample.
 
-use ndarray::{ArrayView1, Ix1, Ix2};
+use ndarray::{Ix1, Ix2};
 use ndarray_rand::rand::rngs::SmallRng;
 use ndarray_rand::rand::{SeedableRng, seq::SliceRandom};
 use pulp::{Arch, Simd, WithSimd};
@@ -8,16 +8,9 @@ use pulp::{Arch, Simd, WithSimd};
 use super::descent::iterate;
 use super::{BoldDriver, Objective, Outcome, Point, Step, Stopping};
 use crate::design::MaybeOwned;
-use crate::error::positive;
+use crate::error::{non_negative, positive};
 use crate::kernels::vector::{dot, prefetch, scale_and_add};
-use crate::regression::Loss;
 use crate::{Result, Samples, Vector};
-
-/// G = (wᵀx − y)·x with x₀ = 1: the gradient of one sample's loss ½(wᵀx − y)².
-pub fn sample_gradient(weights: &Vector, features: ArrayView1<f64>, y: f64) -> Vector {
-    let x: Vector = std::iter::once(1.0).chain(features.iter().copied()).collect();
-    (weights.dot(&x) - y) * x
-}
 
 /// The order in which an epoch visits the rows.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +24,7 @@ pub enum Order {
     },
 }
 
-/// Epochs of the update w ← w − ηG, with G from [`sample_gradient`].
+/// Epochs of the update w ← w − ηG, with G = (wᵀx − y)·x, the gradient of one sample's loss ½(wᵀx − y)².
 ///
 /// ```
 /// use fitlab_core::optimizers::{Order, Sgd};
@@ -52,7 +45,8 @@ pub struct Sgd<'a> {
     /// The largest η, for a schedule that adapts.
     adapt_below: Option<f64>,
     reduces_variance: bool,
-    loss: Loss,
+    lambda: f64,
+    has_bias: bool,
     order: Vec<usize>,
     shuffler: Option<SmallRng>,
 }
@@ -60,7 +54,8 @@ pub struct Sgd<'a> {
 impl<'a> Sgd<'a> {
     /// Needs η > 0. Rows that do not lie side by side in memory are copied so that they do.
     pub fn new(samples: &'a Samples, eta: f64, order: Order) -> Result<Self> {
-        let (x, y) = (&samples.x, samples.y.as_standard_layout());
+        let x = &samples.x;
+        let y = samples.y.as_standard_layout();
         let x = if x.sparse.width() == 0 { x.numbers.as_standard_layout() } else { x.to_matrix().into() };
         let mut shuffler = match order {
             Order::Given => None,
@@ -74,16 +69,22 @@ impl<'a> Sgd<'a> {
             eta: positive("the learning rate", eta)?,
             adapt_below: None,
             reduces_variance: false,
-            loss: Loss::SSE,
+            lambda: 0.0,
+            has_bias: true,
             order,
             shuffler,
         })
     }
 
-    /// Takes the bias and the penalty from `loss`. Each update bears 1/n of the penalty.
+    /// Descends on SSE + λ‖w‖²: each update bears 1/n of the penalty.
+    pub fn ridge(self, lambda: f64) -> Result<Self> {
+        Ok(Self { lambda: non_negative("λ", lambda)?, ..self })
+    }
+
+    /// Without a bias, w₀ stays as it starts.
     #[must_use]
-    pub fn on(self, loss: Loss) -> Self {
-        Self { loss, ..self }
+    pub fn with_bias(self, has_bias: bool) -> Self {
+        Self { has_bias, ..self }
     }
 
     /// In [`minimize_stochastic`], applies the bold driver to whole epochs: one that raises the loss is
@@ -95,6 +96,7 @@ impl<'a> Sgd<'a> {
 
     /// In [`minimize_stochastic`], updates with G(w) − G(w̃) + Ḡ(w̃), where w̃ is the start of the epoch and Ḡ the
     /// mean over all samples (SVRG: Johnson and Zhang, 2013). Its noise vanishes at the optimum, so η need not.
+    /// The objective must then be SSE + λ‖w‖², with no other factor.
     #[must_use]
     pub fn variance_reduced(self) -> Self {
         Self { reduces_variance: true, ..self }
@@ -103,12 +105,17 @@ impl<'a> Sgd<'a> {
     /// 2 / maxᵢ‖xᵢ‖²: below it, no single update can make its own sample's error larger.
     pub fn stability_limit(&self) -> f64 {
         let longest = self.x.rows().into_iter().map(|x| x.dot(&x)).fold(0.0, f64::max);
-        2.0 / (longest + f64::from(self.loss.bias) + self.loss.lambda / self.y.len() as f64)
+        2.0 / (longest + f64::from(self.has_bias) + self.lambda / self.y.len() as f64)
     }
 
     /// The rows in the order of the coming epoch.
     pub fn order(&self) -> &[usize] {
         &self.order
+    }
+
+    /// Goes on to the order of the next epoch, for a caller that makes the updates itself.
+    pub fn reshuffle(&mut self) {
+        self.shuffler.iter_mut().for_each(|rng| self.order.shuffle(rng));
     }
 
     /// The weights after one update for each of `rows`.
@@ -132,7 +139,7 @@ impl<'a> Sgd<'a> {
         if !self.reduces_variance {
             return self.epoch(&here.x);
         }
-        let mean_gradient = &here.gradient / (2.0 * self.loss.scale(self.y.len()) * self.y.len() as f64);
+        let mean_gradient = &here.gradient / (2.0 * self.y.len() as f64);
         self.run_epoch(&Vector::zeros(here.x.len()), Some(&mean_gradient.to_vec())) + &here.x
     }
 
@@ -173,7 +180,8 @@ impl WithSimd for Updates<'_> {
         };
         let p = sgd.x.ncols();
         assert_eq!(w.len(), p, "one weight per column, after the bias");
-        let (keep, has_bias) = (1.0 - sgd.eta * sgd.loss.lambda / y.len() as f64, f64::from(sgd.loss.bias));
+        let keep = 1.0 - sgd.eta * sgd.lambda / y.len() as f64;
+        let has_bias = f64::from(sgd.has_bias);
         let rows_ahead = (512 / p.max(1)).clamp(2, 24);
         for (k, &i) in rows.iter().enumerate() {
             // A long row in two halves, since the CPU drops the requests of too long a burst.
@@ -203,19 +211,20 @@ pub fn minimize_stochastic(
     until: &Stopping,
     observe: &mut dyn FnMut(&Step),
 ) -> Outcome {
-    let epoch = |here: &Point| loop {
-        let (alpha, next) = (sgd.eta, f.at(sgd.epoch_from(here)));
+    let mut epoch = |here: &Point, x: &mut Vector| loop {
+        let alpha = sgd.eta;
+        *x = sgd.epoch_from(here);
         let Some(largest) = sgd.adapt_below else {
-            return Some((alpha, next));
+            return Some(alpha);
         };
-        if (Step { i: 0, alpha, from: here, to: &next }).decrease() > 0.0 {
+        if f.decrease(here, &f.at(x.clone())) > 0.0 {
             sgd.eta = largest.min(alpha * BoldDriver::GROWTH);
-            return Some((alpha, next));
+            return Some(alpha);
         }
         sgd.eta /= 2.0;
         if sgd.eta < f64::EPSILON * largest {
             return None;
         }
     };
-    iterate(f.at(x0), epoch, until, observe)
+    iterate(f, x0, &mut epoch, until, observe)
 }

@@ -1,13 +1,18 @@
 //! How far to go along d = −∇f(x).
 
-use super::objective::{Line, Objective, Point};
-use crate::Result;
+use super::{Objective, Point};
 use crate::error::{fraction, positive};
+use crate::{Result, Vector};
 
 /// A rule that chooses the step length α.
 pub trait StepRule {
     /// α for the step from `here`, or `None` if no trial lowers f.
     fn step_length(&mut self, f: &dyn Objective, here: &Point) -> Option<f64>;
+
+    /// How many step lengths it has tried so far. Without a shortcut, each costs an evaluation of f.
+    fn trials(&self) -> usize {
+        0
+    }
 }
 
 /// The same α at every step. Descent is stable only below 2 / λmax of the Hessian.
@@ -27,47 +32,100 @@ impl StepRule for Fixed {
     }
 }
 
+/// Tries ever shorter steps.
+#[derive(Clone, Copy, Debug)]
+struct Backtracking {
+    shrink: f64,
+    trials: usize,
+}
+
+impl Backtracking {
+    const HALVING: Self = Self { shrink: 0.5, trials: 0 };
+
+    /// The first α from `start` down that is accepted, unless it would move x by no more than its rounding error.
+    fn search(&mut self, here: &Point, start: f64, accept: impl Fn(f64) -> bool) -> Option<f64> {
+        let max_abs = |v: &Vector| v.fold(0.0, |max, value| value.abs().max(max));
+        let shortest = 4.0 * f64::EPSILON * max_abs(&here.x) / max_abs(&here.gradient);
+        let mut alpha = start;
+        while alpha > shortest.max(f64::MIN_POSITIVE) {
+            self.trials += 1;
+            if accept(alpha) {
+                return Some(alpha);
+            }
+            alpha *= self.shrink;
+        }
+        None
+    }
+}
+
 /// Armijo's rule: start at α = 1, and halve while f(x) − f(x + αd) < α·δ·dᵀd.
 #[derive(Clone, Copy, Debug)]
 pub struct Armijo {
     delta: f64,
+    search: Backtracking,
 }
 
 impl Armijo {
     /// Needs 0 < δ < 1: the share of the decrease promised by the slope that a step must deliver.
     pub fn new(delta: f64) -> Result<Self> {
-        Ok(Self { delta: fraction("Armijo's δ", delta)? })
+        Ok(Self { delta: fraction("Armijo's δ", delta)?, search: Backtracking::HALVING })
+    }
+
+    /// Multiplies α by `shrink` in place of halving it.
+    pub fn shrinking_by(self, shrink: f64) -> Result<Self> {
+        Ok(Self { search: Backtracking { shrink: fraction("the shrinking factor", shrink)?, trials: 0 }, ..self })
     }
 }
 
 impl StepRule for Armijo {
     fn step_length(&mut self, f: &dyn Objective, here: &Point) -> Option<f64> {
-        let line = Line::downhill(f, here);
-        line.halve_until(1.0, |alpha| line.decrease(alpha) >= alpha * self.delta * line.slope)
+        let decrease = f.downhill(here);
+        let slope = here.gradient.dot(&here.gradient);
+        self.search.search(here, 1.0, |alpha| decrease(alpha) >= alpha * self.delta * slope)
+    }
+
+    fn trials(&self) -> usize {
+        self.search.trials
     }
 }
 
 /// The bold driver: start at 1.1 × the last α (1 before the first), and halve while f(x) − f(x + αd) ≤ 0.
 #[derive(Clone, Copy, Debug)]
 pub struct BoldDriver {
-    last: f64,
+    /// The first trial of the coming step.
+    next: f64,
+    /// `None` starts every step at the same trial.
+    growth: Option<f64>,
+    search: Backtracking,
 }
 
 impl BoldDriver {
-    pub(super) const GROWTH: f64 = 1.1;
+    /// The usual factor from one step's α to the next one's first trial.
+    pub const GROWTH: f64 = 1.1;
+
+    /// With `first` as the very first trial, and another `growth`, or none.
+    pub fn new(first: f64, growth: Option<f64>) -> Result<Self> {
+        let growth = growth.map(|growth| positive("the bold driver's growth", growth)).transpose()?;
+        Ok(Self { next: positive("the first step length", first)?, growth, search: Backtracking::HALVING })
+    }
 }
 
 impl Default for BoldDriver {
     fn default() -> Self {
-        Self { last: 1.0 }
+        Self { next: Self::GROWTH, growth: Some(Self::GROWTH), search: Backtracking::HALVING }
     }
 }
 
 impl StepRule for BoldDriver {
     fn step_length(&mut self, f: &dyn Objective, here: &Point) -> Option<f64> {
-        let line = Line::downhill(f, here);
-        self.last = line.halve_until(Self::GROWTH * self.last, |alpha| line.decrease(alpha) > 0.0)?;
-        Some(self.last)
+        let decrease = f.downhill(here);
+        let alpha = self.search.search(here, self.next, |alpha| decrease(alpha) > 0.0)?;
+        self.next = self.growth.map_or(self.next, |growth| growth * alpha);
+        Some(alpha)
+    }
+
+    fn trials(&self) -> usize {
+        self.search.trials
     }
 }
 

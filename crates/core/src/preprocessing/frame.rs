@@ -44,7 +44,8 @@ impl Column {
 
     /// A column of words.
     pub fn words<'a>(name: &str, cells: impl IntoIterator<Item = Option<&'a str>>) -> Self {
-        let (mut levels, mut positions) = (Vec::new(), HashMap::with_hasher(foldhash::fast::FixedState::default()));
+        let mut levels = Vec::new();
+        let mut positions = HashMap::with_hasher(foldhash::fast::FixedState::default());
         let mut code = |word: &'a str| {
             *positions.entry(word).or_insert_with(|| {
                 levels.push(word.to_owned());
@@ -109,7 +110,8 @@ impl Column {
         if let Values::Words { .. } = parts[0].values {
             return Self::words(name, parts.iter().flat_map(|part| part.as_words()));
         }
-        let (mut rows, mut all) = (0, Vec::new());
+        let mut rows = 0;
+        let mut all = Vec::new();
         for part in parts {
             let Values::Sparse { entries, .. } = &part.values else {
                 return Self::numbers(

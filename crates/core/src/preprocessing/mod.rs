@@ -25,6 +25,6 @@ mod survey;
 pub use encoder::{Encoder, Encoding, Levels, MAX_LEVELS, MAX_TERMS};
 pub use frame::{Column, Frame, Values};
 pub use polynomial::{Basis, MAX_DEGREE, Polynomial};
-pub use split::{Split, k_fold, train_test_split};
+pub use split::{Split, k_fold, permutation, train_test_split, uniform};
 pub use standardize::Standardizer;
 pub use survey::{Seen, Survey};

@@ -92,7 +92,8 @@ impl Polynomial {
 
     /// Each term as its coefficients of 1, x, x², …
     pub(super) fn expansions(&self) -> Vec<Vec<Extended>> {
-        let (centre, scale) = (Extended::from(self.centre), Extended::from(self.scale));
+        let centre = Extended::from(self.centre);
+        let scale = Extended::from(self.scale);
         let combine = |a: f64, p: &Vec<Extended>, b: f64, q: &Vec<Extended>| {
             let at = |terms: &[Extended], m: usize| terms.get(m).copied().unwrap_or(Extended::ZERO);
             let times_u = |m: usize| (at(p, m.wrapping_sub(1)) - centre * at(p, m)) * scale;

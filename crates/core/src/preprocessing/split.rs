@@ -15,7 +15,8 @@ pub struct Split {
 }
 
 /// NumPy's `RandomState(seed).permutation(n)`: a Fisher–Yates shuffle from the top down on MT19937.
-fn permutation(n: usize, seed: Option<u32>) -> Vec<usize> {
+/// With no seed, the rows stay in order.
+pub fn permutation(n: usize, seed: Option<u32>) -> Vec<usize> {
     let mut order: Vec<usize> = (0..n).collect();
     let Some(mut rng) = seed.map(Mt::new) else {
         return order;
@@ -27,6 +28,13 @@ fn permutation(n: usize, seed: Option<u32>) -> Vec<usize> {
         order.swap(i, j.unwrap_or(i));
     }
     order
+}
+
+/// NumPy's `RandomState(seed).rand(n)`: 53 random bits from each two draws.
+pub fn uniform(n: usize, seed: u32) -> Vec<f64> {
+    let mut rng = Mt::new(seed);
+    let mut bits = |count: u32| f64::from(rng.next_u32() >> (32 - count));
+    (0..n).map(|_| (bits(27) * 2f64.powi(26) + bits(26)) / 2f64.powi(53)).collect()
 }
 
 /// As `train_test_split(test_size=test_fraction, random_state=seed)`, in the same order; the test size

@@ -62,7 +62,8 @@ impl Standardizer {
 
     /// The standardized rows.
     pub fn transform(&self, x: &Design) -> Design<'static> {
-        let ([dense, sparse], factors) = (x.split(|j| j), self.factors());
+        let [dense, sparse] = x.split(|j| j);
+        let factors = self.factors();
         if sparse.iter().any(|&j| (self.mean[j], self.std[j]) != (0.0, 1.0)) {
             return Design::from((x.to_matrix() - &self.mean) * factors);
         }

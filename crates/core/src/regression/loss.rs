@@ -4,9 +4,11 @@ use ndarray::s;
 
 use super::Spectrum;
 use crate::error::non_negative;
+use crate::kernels::cholesky::Cholesky;
 use crate::kernels::symmetric::Symmetric;
+use crate::kernels::vector::slice;
 use crate::optimizers::{Objective, Point};
-use crate::{Matrix, Result, Samples, Summary, Vector};
+use crate::{Error, Matrix, Result, Samples, Summary, Vector};
 
 /// f(w) = c·(SSE + λ‖w‖²), where SSE = Σ(ŷ − y)² and the penalty leaves out the bias w₀.
 ///
@@ -15,8 +17,8 @@ use crate::{Matrix, Result, Samples, Summary, Vector};
 pub struct Loss {
     factor: f64,
     per_row: bool,
-    pub(crate) lambda: f64,
-    pub(crate) bias: bool,
+    lambda: f64,
+    bias: bool,
     first_penalized: usize,
 }
 
@@ -61,22 +63,27 @@ impl Loss {
         if self.per_row { self.factor / rows as f64 } else { self.factor }
     }
 
-    /// f and ∇f = 2c·(Xᵀ(ŷ − y) + λw), given SSE and Xᵀ(ŷ − y).
-    fn point(&self, rows: usize, x: Vector, sse: f64, mut gradient: Vector) -> Point {
+    /// Sets f and ∇f = 2c·(Xᵀ(ŷ − y) + λw), given SSE, and Xᵀ(ŷ − y) in the place of the gradient.
+    fn complete(&self, rows: usize, sse: f64, point: &mut Point) {
         let c = self.scale(rows);
         if self.lambda > 0.0 {
             let penalized = s![self.first_penalized..];
-            gradient.slice_mut(penalized).scaled_add(self.lambda, &x.slice(penalized));
+            point.gradient.slice_mut(penalized).scaled_add(self.lambda, &point.x.slice(penalized));
         }
         if !self.bias {
-            gradient[0] = 0.0;
+            point.gradient[0] = 0.0;
         }
-        Point { value: c * (sse + self.penalty(&x)), gradient: gradient * (2.0 * c), x }
+        point.gradient *= 2.0 * c;
+        point.value = c * (sse + self.penalty(&point.x));
     }
 
-    /// dᵀHd = 2c·(‖Xd‖² + λ‖d‖²), given ‖Xd‖².
-    fn curvature(&self, rows: usize, d: &Vector, moved: f64) -> f64 {
-        2.0 * self.scale(rows) * (moved + self.penalty(d))
+    /// Along d = −∇f the loss is a parabola: f(x) − f(x + αd) = α·dᵀd − ½α²·dᵀHd, with dᵀHd = 2c·(‖Xd‖² + λ‖d‖²).
+    ///
+    /// Given ‖Xd‖², a trial then costs O(1), and subtracts no two nearly equal losses.
+    fn parabola(&self, rows: usize, d: &Vector, moved: f64) -> Box<dyn Fn(f64) -> f64> {
+        let slope = d.dot(d);
+        let curvature = 2.0 * self.scale(rows) * (moved + self.penalty(d));
+        Box::new(move |alpha| alpha * (slope - 0.5 * alpha * curvature))
     }
 
     fn penalty(&self, weights: &Vector) -> f64 {
@@ -86,6 +93,13 @@ impl Loss {
         let w = weights.slice(s![self.first_penalized..]);
         self.lambda * w.dot(&w)
     }
+}
+
+/// On a quadratic, f(x) − f(y) = ½(∇f(x) + ∇f(y))ᵀ(x − y), which keeps its digits when the two losses nearly agree.
+fn quadratic_decrease(from: &Point, to: &Point) -> f64 {
+    let slopes = slice(&from.gradient).iter().zip(slice(&to.gradient));
+    let ends = slice(&from.x).iter().zip(slice(&to.x));
+    0.5 * slopes.zip(ends).map(|((a, b), (x, y))| (a + b) * (x - y)).sum::<f64>()
 }
 
 /// The loss as the textbook writes it, at O(np) a step. Cheaper than [`SummaryLoss`] when p is well above n.
@@ -109,12 +123,17 @@ impl Objective for RowLoss {
         let errors = self.x.dot(&w) - &self.y;
         let mut gradient = Vector::zeros(w.len());
         self.x.rows().into_iter().zip(&errors).for_each(|(x, &error)| gradient.scaled_add(error, &x));
-        self.loss.point(self.y.len(), w, errors.dot(&errors), gradient)
+        let mut point = Point { x: w, value: 0.0, gradient };
+        self.loss.complete(self.y.len(), errors.dot(&errors), &mut point);
+        point
     }
 
-    fn curvature(&self, d: &Vector) -> f64 {
-        let moved = self.x.dot(d);
-        self.loss.curvature(self.y.len(), d, moved.dot(&moved))
+    fn decrease(&self, from: &Point, to: &Point) -> f64 {
+        quadratic_decrease(from, to)
+    }
+
+    fn downhill<'a>(&'a self, here: &'a Point) -> Box<dyn Fn(f64) -> f64 + 'a> {
+        self.loss.parabola(self.y.len(), &here.gradient, self.x.dot(&here.gradient).pow2().sum())
     }
 }
 
@@ -152,25 +171,39 @@ impl SummaryLoss {
         self.at(weights.clone()).value
     }
 
-    fn xx_times(&self, v: &Vector) -> Vector {
-        self.xx.times(v.as_standard_layout().as_slice().expect("standard layout is contiguous"))
+    /// ‖Xd‖²: how far a change d of the weights moves the predictions.
+    pub fn moved(&self, d: &Vector) -> f64 {
+        let mut product = vec![0.0; d.len()];
+        self.xx.times(slice(d), &mut product);
+        d.dot(&Vector::from(product)) + self.rows as f64 * d.dot(&self.mean_x).powi(2)
     }
 }
 
 impl Objective for SummaryLoss {
     fn at(&self, w: Vector) -> Point {
-        let n = self.rows as f64;
-        let mean_error = w.dot(&self.mean_x) - self.mean_y;
-        let mut gradient = self.xx_times(&w) - &self.xy;
-        let about_means = w.dot(&gradient) - w.dot(&self.xy) + self.yy;
-        gradient.scaled_add(n * mean_error, &self.mean_x);
-        // Rounding can take a perfect fit below zero; `abs`, unlike `max`, lets NaN through.
-        self.loss.point(self.rows, w, about_means.abs() + n * mean_error * mean_error, gradient)
+        let mut point = Point { gradient: Vector::zeros(w.len()), value: 0.0, x: w.as_standard_layout().into_owned() };
+        self.evaluate(&mut point);
+        point
     }
 
-    fn curvature(&self, d: &Vector) -> f64 {
-        let moved = d.dot(&self.xx_times(d)) + self.rows as f64 * d.dot(&self.mean_x).powi(2);
-        self.loss.curvature(self.rows, d, moved)
+    fn evaluate(&self, point: &mut Point) {
+        let w = &point.x;
+        let n = self.rows as f64;
+        let mean_error = w.dot(&self.mean_x) - self.mean_y;
+        self.xx.times(slice(w), point.gradient.as_slice_mut().expect("a contiguous gradient"));
+        point.gradient -= &self.xy;
+        let about_means = w.dot(&point.gradient) - w.dot(&self.xy) + self.yy;
+        point.gradient.scaled_add(n * mean_error, &self.mean_x);
+        // Rounding can take a perfect fit below zero; `abs`, unlike `max`, lets NaN through.
+        self.loss.complete(self.rows, about_means.abs() + n * mean_error * mean_error, point);
+    }
+
+    fn decrease(&self, from: &Point, to: &Point) -> f64 {
+        quadratic_decrease(from, to)
+    }
+
+    fn downhill<'a>(&'a self, here: &'a Point) -> Box<dyn Fn(f64) -> f64 + 'a> {
+        self.loss.parabola(self.rows, &here.gradient, self.moved(&here.gradient))
     }
 }
 
@@ -182,15 +215,35 @@ fn with_constant_column(summary: &Summary) -> Matrix {
 }
 
 impl Loss {
-    /// The eigenvalues of the Hessian H = 2c·(XᵀX + λI), which decide how descent behaves.
-    pub fn spectrum(&self, summary: &Summary) -> Result<Spectrum> {
+    /// H = 2c·(XᵀX + λI), the bias included.
+    pub fn hessian(&self, summary: &Summary) -> Matrix {
         let mean: Vector = [1.0].into_iter().chain(summary.means()).collect();
-        let (n, mut hessian) = (summary.rows() as f64, with_constant_column(summary));
+        let mut hessian = with_constant_column(summary);
         for (i, mut row) in hessian.rows_mut().into_iter().enumerate() {
-            row.scaled_add(n * mean[i], &mean);
+            row.scaled_add(summary.rows() as f64 * mean[i], &mean);
             row[i] += if i >= self.first_penalized { self.lambda } else { 0.0 };
         }
+        hessian * (2.0 * self.scale(summary.rows()))
+    }
+
+    /// The same over the weights that move, and the first of those.
+    fn moving(&self, summary: &Summary) -> (Matrix, usize) {
         let first = usize::from(!self.bias);
-        Spectrum::of(&(&hessian.slice(s![first.., first..]) * (2.0 * self.scale(summary.rows()))))
+        (self.hessian(summary).slice(s![first.., first..]).to_owned(), first)
+    }
+
+    /// The eigenvalues of the Hessian, which decide how descent behaves.
+    pub fn spectrum(&self, summary: &Summary) -> Result<Spectrum> {
+        Spectrum::of(&self.moving(summary).0)
+    }
+
+    /// w = −H⁻¹∇f(0), in plain f64. Fails unless the minimum is unique, as it is under a penalty.
+    pub fn minimum(&self, summary: &Summary) -> Result<Vector> {
+        let (hessian, first) = self.moving(summary);
+        let Point { x: mut w, gradient, .. } =
+            SummaryLoss::new(summary, *self).at(Vector::zeros(first + hessian.nrows()));
+        let solved = Cholesky::new(hessian).ok_or(Error::OutOfRange)?.solve(&-&gradient.slice(s![first..]));
+        w.slice_mut(s![first..]).assign(&solved);
+        Ok(w)
     }
 }

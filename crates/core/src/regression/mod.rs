@@ -1,29 +1,25 @@
 //! Least squares and ridge regression: the losses, their exact minimum, and how sure one can be of it.
+//!
+//! Start at [`LeastSquares`], the problem. `route` decides how it is solved: by `double`, `extended` or `by_rows`.
 
-mod centred;
-mod coefficients;
-mod conjugate_gradients;
-mod cross_validation;
-mod elimination;
-mod extended_solver;
+mod by_rows;
+mod double;
+mod extended;
 mod fit;
-mod least_squares;
+mod inference;
 mod loss;
-mod minimum_norm;
-mod normal_equations;
-mod path;
+mod polynomial_fit;
 mod predictor;
-mod refinement;
+mod problem;
+mod route;
 mod spectrum;
-mod suspects;
-mod uncertainty;
-mod wide;
+mod validation;
 
-pub use coefficients::{Coefficient, Significance};
-pub use cross_validation::{CrossValidation, cross_validate, log_spaced};
 pub use fit::Fit;
-pub use least_squares::LeastSquares;
+pub use inference::{Coefficient, Significance, Uncertainty};
 pub use loss::{Loss, RowLoss, SummaryLoss};
+pub use polynomial_fit::PolynomialFit;
 pub use predictor::Predictor;
+pub use problem::LeastSquares;
 pub use spectrum::Spectrum;
-pub use uncertainty::Uncertainty;
+pub use validation::{CrossValidation, Folds, cross_validate, log_spaced};

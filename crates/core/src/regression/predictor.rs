@@ -18,7 +18,8 @@ pub struct Predictor {
 impl Predictor {
     /// The predictor of `fit`.
     pub fn of(fit: &Fit) -> Self {
-        let (centre, weights) = (fit.centre().to_vec(), &fit.weights[1..]);
+        let centre = fit.centre().to_vec();
+        let weights = &fit.weights[1..];
         let level = weights.iter().zip(&centre).fold(fit.weights[0], |sum, (&w, &x)| sum + w * Extended::from(x));
         Self { level: level.0, centre, weights: weights.iter().map(|weight| weight.0).collect() }
     }
@@ -30,8 +31,8 @@ impl Predictor {
 
     /// ŷ for each row.
     pub fn predict(&self, x: &Design) -> Vector {
-        let ([dense_weights, sparse_weights], [dense_centre, sparse_centre]) =
-            (x.split(|j| self.weights[j]), x.split(|j| self.centre[j]));
+        let [dense_weights, sparse_weights] = x.split(|j| self.weights[j]);
+        let [dense_centre, sparse_centre] = x.split(|j| self.centre[j]);
         let at_zero = self.level - sparse_weights.iter().zip(sparse_centre).map(|(w, centre)| w * centre).sum::<f64>();
         let mut predicted = x.sparse.times(&sparse_weights) + at_zero;
         for ((column, centre), w) in x.numbers.columns().into_iter().zip(dense_centre).zip(dense_weights) {

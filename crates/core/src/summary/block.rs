@@ -86,10 +86,12 @@ impl<'a> Rows<'a> {
     pub fn block(&self, range: Range<usize>, origin: &[f64], z: &mut Panels) {
         let x = &self.samples.x.numbers;
         z.resize(range.len(), self.width());
-        let (p, by_rows) = (x.ncols(), x.as_slice().filter(|_| x.ncols() > 2));
+        let p = x.ncols();
+        let by_rows = x.as_slice().filter(|_| x.ncols() > 2);
         if let Some(values) = by_rows {
             let rows_ahead = (512 / p).max(4);
-            let (from_row, origin) = (|i: usize| &values[self.at(i) * p..], Line::all_of(origin, p));
+            let from_row = |i: usize| &values[self.at(i) * p..];
+            let origin = Line::all_of(origin, p);
             for (i, position) in range.clone().enumerate() {
                 prefetch(&from_row((position + rows_ahead).min(self.len() - 1))[..p]);
                 z.set_row(i, p, from_row(position), &origin);

@@ -10,7 +10,7 @@ use crate::kernels::extended::Extended;
 use crate::kernels::{for_each_row, from_rows};
 use crate::{Batches, Error, Result, Samples, Vector};
 use block::Rows;
-use moments::Precision;
+pub(crate) use moments::Precision;
 
 /// The count n, means μ and centred cross-products C = Σ(z − μ)(z − μ)ᵀ of the rows z = (x, y).
 ///
@@ -110,7 +110,8 @@ impl Summary {
     /// The summary with `features` columns, of which its own stand at `positions` and the others are all zero.
     pub(crate) fn spread(&self, positions: &[usize], features: usize) -> Self {
         let positions: Vec<usize> = positions.iter().copied().chain([features]).collect();
-        let (mut mean, mut cross) = (vec![Extended::ZERO; features + 1], Array2::zeros((features + 1, features + 1)));
+        let mut mean = vec![Extended::ZERO; features + 1];
+        let mut cross = Array2::zeros((features + 1, features + 1));
         positions.iter().zip(&self.mean).for_each(|(&j, &value)| mean[j] = value);
         self.cross.indexed_iter().for_each(|((i, j), &value)| cross[[positions[i], positions[j]]] = value);
         Self { mean, cross, ..*self }
@@ -147,7 +148,8 @@ impl Summary {
 /// Passes on a summary whose values are finite, and whose squares neither overflow nor vanish.
 fn checked<T: Precision>(summary: Summary<T>) -> Result<Summary<T>> {
     let in_range = |(mean, squares): (&Extended, &T)| {
-        let (squares, mean) = (squares.widen().0, mean.0);
+        let squares = squares.widen().0;
+        let mean = mean.0;
         let size = mean.abs().max(squares.sqrt());
         !squares.is_nan() && (size == 0.0 || (1e-145..1e148).contains(&size))
     };
@@ -161,15 +163,23 @@ pub(crate) fn is_rounding_noise(squares: f64, mean: f64, rows: usize) -> bool {
 
 /// The summary in extended precision, for fits where f64 would lose digits.
 pub(crate) fn extended_summary(batches: &dyn Batches) -> Result<Summary<Extended>> {
-    let mut total = None;
-    batches.for_each(&mut |samples| {
+    Ok(extended_summaries(1, |visit| batches.for_each(&mut |samples| visit(0, samples)))?.remove(0))
+}
+
+/// The same for each of so many groups of rows, which `for_each` shows in any order.
+pub(crate) fn extended_summaries(
+    groups: usize,
+    for_each: impl FnOnce(&mut (dyn FnMut(usize, &Samples) + Send)) -> Result<()>,
+) -> Result<Vec<Summary<Extended>>> {
+    let mut totals = vec![None; groups];
+    for_each(&mut |group, samples| {
         let part = moments::summarize(Rows::all(samples));
-        total = Some(match total.take() {
+        totals[group] = Some(match totals[group].take() {
             Some(total) => merge(total, &part),
             None => part,
         });
     })?;
-    checked(total.ok_or(Error::NoRows)?)
+    totals.into_iter().map(|total| checked(total.ok_or(Error::NoRows)?)).collect()
 }
 
 /// An entry of C if `centred`, and otherwise of [X y]ᵀ[X y], which a model without an intercept needs.
@@ -192,9 +202,10 @@ pub(crate) fn select<T: Precision>(summary: &Summary<T>, columns: &[usize]) -> S
 }
 
 /// With δ = μ₂ − μ₁: μ = μ₁ + δ·n₂/n and C = C₁ + C₂ + δδᵀ·n₁n₂/n (Chan, Golub and LeVeque, 1979).
-fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) -> Summary<T> {
+pub(crate) fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) -> Summary<T> {
     assert_eq!(first.mean.len(), second.mean.len(), "summaries of the same columns");
-    let (n1, n2) = (Extended::from(first.rows as f64), Extended::from(second.rows as f64));
+    let n1 = Extended::from(first.rows as f64);
+    let n2 = Extended::from(second.rows as f64);
     let share = n2 / (n1 + n2);
     let mut delta = Vec::with_capacity(first.mean.len());
     for (mean, &other) in first.mean.iter_mut().zip(&second.mean) {

@@ -41,7 +41,8 @@ fn add_with_sparse<T: Precision>(sums: &mut Array2<T>, rows: Rows, block: Range<
     if sums.is_empty() {
         return;
     }
-    let (width, sums) = (rows.width(), sums.as_slice_mut().expect("a row-major matrix"));
+    let width = rows.width();
+    let sums = sums.as_slice_mut().expect("a row-major matrix");
     for (i, row) in block.enumerate() {
         for &(k, value) in rows.samples.x.sparse.row(rows.at(row)) {
             for (j, sum) in sums[k * width..][..width].iter_mut().enumerate() {
@@ -79,7 +80,8 @@ impl Precision for f64 {
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self> {
         let mut products = zeros(rows.width(), rows.width());
         let mut with_sparse = zeros(rows.samples.x.sparse.width(), rows.width());
-        let (mut narrow, mut wide) = (Columns::default(), Panels::default());
+        let mut narrow = Columns::default();
+        let mut wide = Panels::default();
         for block in blocks(range, BLOCK_ROWS) {
             if rows.width() <= Columns::MAX_WIDTH {
                 rows.narrow_block(block.clone(), origin, &mut narrow);
@@ -109,7 +111,8 @@ impl Precision for Extended {
     }
 
     fn accumulate(rows: Rows, range: Range<usize>, origin: &[f64]) -> Moments<Self> {
-        let (mut products, mut z) = (ExtendedSums::zeros(rows.width()), ExtendedPanels::default());
+        let mut products = ExtendedSums::zeros(rows.width());
+        let mut z = ExtendedPanels::default();
         let mut with_sparse = zeros(rows.samples.x.sparse.width(), rows.width());
         let origin = Line::all_of(origin, rows.width());
         for block in blocks(range, BLOCK_ROWS) {
@@ -138,10 +141,12 @@ pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
     let accumulate = |range: Range<usize>| T::accumulate(rows, range, &origin);
     let Moments { products, with_sparse } =
         reduce((0..rows.len(), rows.width()), piece_rows, &accumulate, &Moments::plus);
-    let (x, sparse) = (&rows.samples.x, rows.sparse());
+    let x = &rows.samples.x;
+    let sparse = rows.sparse();
     let sparse_columns = sparse.transposed();
 
-    let (y, ones) = (rows.width() - 2, rows.width() - 1);
+    let y = rows.width() - 2;
+    let ones = rows.width() - 1;
     let with_z = |a: Source, j: usize| match a {
         Source::Z(i) => products[[i.min(j), i.max(j)]],
         Source::S(k) => with_sparse[[k, j]],
@@ -155,7 +160,8 @@ pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
         Source::Z(j) => Extended::from(origin[j]) + sum.widen() / n,
         Source::S(_) => sum.widen() / n,
     };
-    let (times_n, over_n) = (T::narrow(n), T::narrow(n.recip()));
+    let times_n = T::narrow(n);
+    let over_n = T::narrow(n.recip());
     let centre_row = |i: usize, row: &mut [T]| {
         let with_s: Vec<T> =
             if let Source::S(k) = columns[i] { sparse.combine_rows(sparse_columns.row(k)) } else { Vec::new() };

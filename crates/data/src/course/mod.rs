@@ -72,7 +72,8 @@ impl Store {
     /// The real file, downloaded if need be, with its checksum verified. Fails with
     /// [`Problem::Unreachable`] where only a [`stand_in`] can be had.
     pub fn fetch(&self, path: &str) -> Result<PathBuf> {
-        let (file, local) = (entry(path).1, self.folder.join(path));
+        let file = entry(path).1;
+        let local = self.folder.join(path);
         let located = |error: Error| error.in_file(local.display());
         if local.exists() {
             std::fs::read(&local).map_err(Error::from).and_then(|bytes| file.verify(&bytes)).map_err(located)?;

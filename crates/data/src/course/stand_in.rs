@@ -47,11 +47,15 @@ fn joined(cells: impl Iterator<Item = String>, separator: &str) -> String {
 
 fn airfare(draw: &mut Draw, _: usize) -> String {
     let [from, to, leader, cheapest] = [90, 85, 16, 19].map(|levels| draw.below(levels));
-    let ([miles, passengers, share, low_share], noise) = ([(); 4].map(|()| draw.0.random::<f64>()), draw.normal());
+    let [miles, passengers, share, low_share] = [(); 4].map(|()| draw.0.random::<f64>());
+    let noise = draw.normal();
     let fare = 80.0 + 160.0 * miles + 2.0 * leader as f64 + 15.0 * draw.normal();
-    let (miles, passengers, leading_fare) =
-        (100.0 + 2600.0 * miles, 180.0 + 2000.0 * passengers, fare + 8.0 * draw.normal());
-    let (share, low_share, price) = (20.0 + 75.0 * share, 1.0 + 70.0 * low_share, 0.85 * fare + 20.0 * noise);
+    let miles = 100.0 + 2600.0 * miles;
+    let passengers = 180.0 + 2000.0 * passengers;
+    let leading_fare = fare + 8.0 * draw.normal();
+    let share = 20.0 + 75.0 * share;
+    let low_share = 1.0 + 70.0 * low_share;
+    let price = 0.85 * fare + 20.0 * noise;
     format!(
         "F{from:02} T{to:02} {fare:.2} {miles:.0} {passengers:.2} L{leader:02} {share:.2} {leading_fare:.2} C{cheapest:02} {low_share:.2} {price:.2}"
     )
@@ -69,10 +73,12 @@ fn wine(draw: &mut Draw, _: usize) -> String {
 }
 
 fn insurance(draw: &mut Draw, _: usize) -> String {
-    let (age, bmi, children, smokes) =
-        (18 + draw.below(47), 30.0 + 6.0 * draw.normal(), draw.below(5), draw.below(5) == 0);
-    let (sex, region) =
-        (["female", "male"][draw.below(2)], ["northeast", "northwest", "southeast", "southwest"][draw.below(4)]);
+    let age = 18 + draw.below(47);
+    let bmi = 30.0 + 6.0 * draw.normal();
+    let children = draw.below(5);
+    let smokes = draw.below(5) == 0;
+    let sex = ["female", "male"][draw.below(2)];
+    let region = ["northeast", "northwest", "southeast", "southwest"][draw.below(4)];
     let charges = 250.0 * age as f64 + 200.0 * bmi + 20_000.0 * f64::from(smokes) + 5000.0 * draw.normal().abs();
     format!("{age},{sex},{bmi:.1},{children},{},{region},{charges:.2}", if smokes { "yes" } else { "no" })
 }

@@ -187,7 +187,8 @@ impl Grid {
         let above = fitting[..first_data.unwrap_or(1)].iter().copied().filter(|&i| first_data.is_none() || has_text(i));
         let found = above.min_by_key(|&i| Reverse((!has_number(i), self.rows[i].filled().count(), paragraph(i))));
         let start = found.unwrap_or(first_fitting);
-        let (first, below) = (&self.rows[start], rows_from(start + 1));
+        let first = &self.rows[start];
+        let below = rows_from(start + 1);
         let is_header = options.header.or(found.map(|_| true)).or_else(|| header::of_figures(first, &below, margins));
         let unclear = || Problem::AmbiguousHeader { found: first.filled().take(3).collect::<Vec<_>>().join(", ") };
         let is_header = is_header.ok_or_else(|| unclear().on_line(first.line))?;

@@ -73,7 +73,9 @@ impl Row {
 
     /// Reads the record at the start of `text`, and returns how many bytes it took.
     fn unquote(&mut self, reader: &mut csv_core::Reader, text: &[u8]) -> usize {
-        let (mut read, mut written, mut cells) = (0, 0, 0);
+        let mut read = 0;
+        let mut written = 0;
+        let mut cells = 0;
         loop {
             let (result, more_read, more_written, more_cells) =
                 reader.read_record(&text[read..], &mut self.bytes[written..], &mut self.ends[cells..]);
@@ -91,7 +93,9 @@ impl Row {
 
     /// Makes a run of separators count as one.
     fn drop_empty_cells(&mut self) {
-        let (mut start, mut written, mut kept) = (0, 0, 0);
+        let mut start = 0;
+        let mut written = 0;
+        let mut kept = 0;
         for j in 0..self.len {
             let cell = start..self.ends[j];
             start = cell.end + self.gap;

@@ -41,6 +41,12 @@ impl Folder {
         self.record.iter().any(|(known, _)| known == name)
     }
 
+    /// The content of a file of ours, if it is as we wrote it.
+    pub fn read_own(&self, name: &str) -> Option<Vec<u8>> {
+        let bytes = std::fs::read(self.path.join(name)).ok()?;
+        self.record.contains(&(name.into(), checksum(&bytes))).then_some(bytes)
+    }
+
     /// Lets the file be replaced as it stands: for one that the user is meant to edit, once it has been read.
     pub fn adopt(&mut self, name: &str) {
         self.record.extend(self.checksum_on_disk(name).map(|sum| (name.into(), sum)));

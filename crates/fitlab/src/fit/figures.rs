@@ -2,18 +2,18 @@
 
 use fitlab_core::Vector;
 use fitlab_core::preprocessing::{Column, Frame, Seen};
-use fitlab_core::regression::Predictor;
 use report::{Colour, Figure, Plot, Scale, Section, Series};
 
-use super::Findings;
-use super::evaluate::Plotted;
+use super::Account;
+use model::Plotted;
 
-impl Findings<'_> {
+impl Account<'_> {
     pub(super) fn figures(&self) -> Vec<Section> {
-        let (target, plotted) = (self.rows.selection.target(), &self.evaluation.plotted);
+        let target = self.model.target.as_str();
+        let plotted = &self.found.plotted;
         let rows =
             |point: fn(&Plotted) -> (f64, f64)| Series::input("training rows", Colour::Blue, plotted.iter().map(point));
-        let shown = if plotted.len() < self.fit.rows {
+        let shown = if plotted.len() < self.found.fit.rows {
             format!("{} evenly spaced training rows", plotted.len())
         } else {
             "the training rows".into()
@@ -32,15 +32,15 @@ impl Findings<'_> {
                 .figure(Figure::new("residuals", format!("The residuals of {shown}."), [residuals]))
                 .text("If the model suits the data, the residuals form an even band around zero. A bend suggests a missing term, and a funnel makes the standard errors unreliable."),
         ];
-        if let Some(descent) = &self.descent {
+        if let Some(descent) = &self.found.descent {
             let plot = Plot::new(descent.unit, "distance from the optimum")
                 .scales(Scale::Auto, Scale::Log)
                 .with([Series::line("", Colour::Blue, descent.curve.clone())]);
             let caption = "The distance of the predictions from the exact optimum's, relative to the target's spread.";
             sections.push(Section::new("Convergence").figure(Figure::new("convergence", caption, [plot])));
         }
-        if let Some(validation) = self.validation.as_ref().filter(|validation| validation.lambdas.len() > 1) {
-            let plot = assignment::explain::validation_plot(validation, "held-out MSE");
+        if let Some(validation) = self.found.validation.as_ref().filter(|validation| validation.lambdas.len() > 1) {
+            let plot = cli::validation_plot(validation, "held-out MSE");
             sections.push(Section::new("The choice of λ").figure(Figure::new(
                 "lambda",
                 "The cross-validated error against λ.",
@@ -52,19 +52,18 @@ impl Findings<'_> {
 
     /// The fitted curve over the rows, if there is just one feature and it is numeric.
     fn curve(&self) -> Option<Plot> {
-        let [(name, Seen::Range(low, high))] = &self.rows.survey().columns[..] else {
+        let [(name, Seen::Range(low, high))] = &self.found.survey.columns[..] else {
             return None;
         };
         let grid = Vector::linspace(*low, *high, 300).to_vec();
-        let predicted = Predictor::of(&self.fit)
-            .predict(&self.encoder.encode(&Frame::new(grid.len(), vec![Column::numbers(name, grid.clone())])).ok()?);
+        let predicted = self.model.predict(&Frame::new(grid.len(), vec![Column::numbers(name, grid.clone())])).ok()?;
         let rows = Series::input(
             "training rows",
             Colour::Blue,
-            self.evaluation.plotted.iter().filter_map(|row| Some((row.x?, row.y))),
+            self.found.plotted.iter().filter_map(|row| Some((row.x?, row.y))),
         );
         Some(
-            Plot::new(name, self.rows.selection.target())
+            Plot::new(name, self.model.target.as_str())
                 .with([rows, Series::line("the fit", Colour::Red, grid.into_iter().zip(predicted))]),
         )
     }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use assignment::cli::{ReadFlags, RoleFlags, parse};
-use clap::{Args, ValueEnum};
-use fitlab_core::preprocessing::{Basis, Encoder, Levels, MAX_DEGREE, Survey};
-use fitlab_core::regression::LeastSquares;
+use clap::Args;
+use cli::{FontFlags, Hinted, ReadFlags, RoleFlags, parse};
+use fitlab_core::preprocessing::MAX_DEGREE;
+use model::{Error, Lambda, Solver, Spec, StepLength};
 
 #[derive(Args)]
 pub struct Flags {
-    /// Delimited text, LIBSVM or Parquet; - for standard input
+    /// Delimited text, an Excel workbook, LIBSVM or Parquet; - for standard input
     pub data: PathBuf,
     /// Print JSON, and nothing else, on standard output
     #[arg(long)]
@@ -24,6 +24,8 @@ pub struct Flags {
     /// Replace files in that folder that fitlab did not write, or that were changed since
     #[arg(long, requires = "report")]
     pub force: bool,
+    #[command(flatten)]
+    pub fonts: FontFlags,
     /// The coverage of the coefficients' intervals
     #[arg(long, default_value_t = 0.95, value_parser = parse::fraction)]
     pub confidence: f64,
@@ -54,8 +56,8 @@ pub struct Flags {
     #[arg(long, help_heading = "Validation")]
     pub no_shuffle: bool,
 
-    /// How to minimize the objective
-    #[arg(long, value_enum, default_value_t = Solver::Exact, help_heading = "Solver")]
+    /// The closed form, gradient descent, or stochastic gradient descent, which holds all rows in memory
+    #[arg(long, default_value = "exact", value_parser = parse::one_of(SOLVERS), help_heading = "Solver")]
     pub solver: Solver,
     /// The step length of gd or sgd [default: one that cannot diverge]
     #[arg(long, value_name = "ALPHA|armijo|bold-driver", value_parser = step, help_heading = "Solver")]
@@ -73,28 +75,7 @@ pub struct Flags {
     pub read: ReadFlags,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Lambda {
-    Fixed(f64),
-    Auto,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Solver {
-    /// The closed form, in memory that does not grow with the rows
-    Exact,
-    /// Gradient descent
-    Gd,
-    /// Stochastic gradient descent, variance-reduced unless --step is given, which holds all rows in memory
-    Sgd,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum StepLength {
-    Fixed(f64),
-    Armijo,
-    BoldDriver,
-}
+const SOLVERS: &[(&str, Solver)] = &[("exact", Solver::Exact), ("gd", Solver::Gd), ("sgd", Solver::Sgd)];
 
 fn lambda(text: &str) -> Result<Lambda, &'static str> {
     if text == "auto" {
@@ -115,45 +96,39 @@ fn step(text: &str) -> Result<StepLength, &'static str> {
 }
 
 impl Flags {
-    /// Refuses flags that would have no effect.
-    pub fn check(&self) -> Result<()> {
+    pub fn spec(&self) -> Result<Spec> {
         let tunes_descent = self.step.is_some() || self.max_iter.is_some() || self.tolerance.is_some();
         ensure!(
             self.solver != Solver::Exact || !tunes_descent,
             "--step, --max-iter and --tolerance need `--solver gd` or `--solver sgd`"
         );
-        ensure!(
-            self.solver != Solver::Sgd || self.step != Some(StepLength::Armijo),
-            "Armijo's rule needs the whole gradient; use it with `--solver gd`"
-        );
-        Ok(())
+        Ok(Spec {
+            read: self.read.options(),
+            roles: self.roles.roles(),
+            degree: self.degree,
+            intercept: !self.no_intercept,
+            lambda: self.lambda,
+            standardize: !self.no_standardize,
+            test_fraction: self.test_fraction,
+            folds: self.folds,
+            seed: (!self.no_shuffle).then_some(self.seed),
+            solver: self.solver,
+            step: self.step,
+            max_iter: self.max_iter,
+            tolerance: self.tolerance,
+            keeps_rows_to_plot: self.report.is_some(),
+        })
     }
 
-    pub fn shuffle_seed(&self) -> Option<u32> {
-        (!self.no_shuffle).then_some(self.seed)
-    }
-
-    pub fn levels(&self) -> Levels {
-        if self.no_intercept { Levels::AllOnce } else { Levels::DropFirst }
-    }
-
-    /// A penalty, or a descent on raw columns, refers to the plain powers. Otherwise any basis gives the same fit.
-    fn basis(&self) -> Basis {
-        match (
-            self.lambda != Lambda::Fixed(0.0) || (self.no_standardize && self.solver != Solver::Exact),
-            self.no_intercept,
-        ) {
-            (true, _) => Basis::Powers,
-            (false, true) => Basis::ChebyshevThroughOrigin,
-            (false, false) => Basis::Chebyshev,
-        }
-    }
-
-    pub fn encoder(&self, survey: &Survey, levels: Levels) -> fitlab_core::Result<Encoder> {
-        Encoder::with_powers(survey, levels, self.degree, self.basis())
-    }
-
-    pub fn problem(&self, lambda: f64) -> fitlab_core::Result<LeastSquares> {
-        Ok(LeastSquares::ridge(lambda)?.with_intercept(!self.no_intercept).standardized(!self.no_standardize))
+    /// Says what to do in the words of these flags.
+    pub fn with_hint(&self, error: Error) -> anyhow::Error {
+        let scale = if self.no_standardize { "standardize the columns by leaving out --no-standardize, " } else { "" };
+        let hint = match error {
+            Error::Diverged { .. } => format!("choose a step well below the limit, {scale}or leave out --step"),
+            Error::NotConverged { .. } => format!("raise --max-iter or --tolerance, {scale}or use `--solver exact`"),
+            Error::TooManyFolds { most, .. } => format!("pass `--folds {most}`"),
+            _ => return error.into(),
+        };
+        Hinted(error.to_string(), hint).into()
     }
 }

@@ -1,14 +1,13 @@
 //! A fit in words, tables and JSON.
 
 use anyhow::Result;
-use assignment::explain::ending;
 use fitlab_core::preprocessing::Encoding;
 use fitlab_core::regression::{Coefficient, Significance};
 use report::{Section, Table, code, count, digits, listed, number, percent};
 use serde_json::{Value, json};
 
-use super::Findings;
-use super::flags::Lambda;
+use super::Account;
+use model::Lambda;
 
 /// A list of names for a sentence, cut short if it is long.
 fn some_of(names: impl ExactSizeIterator<Item = String>) -> String {
@@ -17,41 +16,26 @@ fn some_of(names: impl ExactSizeIterator<Item = String>) -> String {
     listed(names.take(SHOWN).chain(more))
 }
 
-impl Findings<'_> {
-    pub(super) fn objective(&self) -> String {
-        let units = if self.flags.no_standardize { "raw" } else { "standardized" };
-        match (self.lambda > 0.0, self.flags.no_intercept) {
-            (false, false) => "SSE, the sum of squared errors".into(),
-            (false, true) => "SSE, the sum of squared errors, with no intercept".into(),
-            (true, false) => {
-                format!("SSE + λ‖w‖² with λ = {}, on {units} features, the intercept unpenalized", number(self.lambda))
-            }
-            (true, true) => {
-                format!("SSE + λ‖w‖² with λ = {}, on {units} features, with no intercept", number(self.lambda))
-            }
-        }
-    }
-
+impl Account<'_> {
     fn test_rows(&self) -> usize {
-        self.rows.tally.rows - self.fit.rows
+        self.found.rows - self.found.fit.rows
     }
 
-    fn test_mse(&self) -> Option<f64> {
-        (self.test_rows() > 0).then(|| self.evaluation.test_sse / self.test_rows() as f64)
-    }
-
-    pub(super) fn warnings(&self) -> Vec<String> {
-        let (fit, names, mut notes) = (&self.fit, self.encoder.names(), Vec::new());
+    pub(super) fn notes(&self) -> Vec<String> {
+        let fit = &self.found.fit;
+        let names = self.model.columns.names();
+        let mut notes = self.found.notes.clone();
         let named = |columns: &[usize]| some_of(columns.iter().map(|&j| code(&names[j])));
         if !fit.constant.is_empty() {
             let redundant =
-                if self.flags.degree > 1 { " (or, for a power, adds nothing to the lower ones)" } else { "" };
+                if self.spec.degree > 1 { " (or, for a power, adds nothing to the lower ones)" } else { "" };
             notes.push(format!(
                 "Constant in the training rows{redundant}, and so given weight 0: {}.",
                 named(&fit.constant)
             ));
         }
-        let (terms, varying) = (self.coefficients.len(), self.coefficients.len() - fit.constant.len());
+        let terms = self.found.coefficients.len();
+        let varying = self.found.coefficients.len() - fit.constant.len();
         if !fit.collinear.is_empty() {
             let cause = if varying > fit.rows { "There are more terms than rows, so the" } else { "The" };
             let sets: Vec<String> = fit.collinear.iter().map(|set| named(set)).collect();
@@ -62,14 +46,14 @@ impl Findings<'_> {
                 sets.join("; ")
             ));
         }
-        if self.evaluation.unseen_cells > 0 {
-            let cells = count(self.evaluation.unseen_cells, "cell");
+        if self.found.unseen_cells > 0 {
+            let cells = count(self.found.unseen_cells, "cell");
             notes.push(format!(
                 "In {cells} of the held-out rows the level never occurs in training, and counts as the reference level."
             ));
         }
         if let Some(validation) =
-            self.validation.as_ref().filter(|v| v.lambdas.len() > 1 && v.best() + 1 == v.lambdas.len())
+            self.found.validation.as_ref().filter(|v| v.lambdas.len() > 1 && v.best() + 1 == v.lambdas.len())
         {
             notes.push(format!(
                 "The largest λ tried, {}, did best: the features hardly predict the target.",
@@ -81,9 +65,9 @@ impl Findings<'_> {
 
     /// Each coefficient with its test, where that is valid.
     fn tested(&self) -> Result<Vec<(&Coefficient, Option<Significance>)>> {
-        let critical_value = self.uncertainty.as_ref().map(|u| u.critical_value(self.flags.confidence)).transpose()?;
-        let test = |coefficient| self.uncertainty.as_ref()?.significance(coefficient, critical_value?);
-        Ok(self.coefficients.iter().map(|coefficient| (coefficient, test(coefficient))).collect())
+        let critical_value = self.model.uncertainty.as_ref().map(|u| u.critical_value(self.confidence)).transpose()?;
+        let test = |coefficient| self.model.uncertainty.as_ref()?.significance(coefficient, critical_value?);
+        Ok(self.found.coefficients.iter().map(|coefficient| (coefficient, test(coefficient))).collect())
     }
 
     pub(super) fn sections(&self) -> Result<Vec<Section>> {
@@ -91,7 +75,6 @@ impl Findings<'_> {
     }
 
     fn data_section(&self) -> Section {
-        let (reader, tally) = (&self.rows.reader, &self.rows.tally);
         let feature = |column: &Encoding| match column {
             Encoding::Numeric { name, .. } => code(name),
             Encoding::Categorical { name, reference: Some(reference), levels } => {
@@ -103,27 +86,33 @@ impl Findings<'_> {
             if self.test_rows() > 0 { format!(", of which {} are held out", self.test_rows()) } else { String::new() };
         Section::new("Data").alerts([format!(
             "Read {} as {}: {}{held_out}, and {} left out for a missing value. The target is {}; it is predicted from {}.",
-            code(reader.name()), reader.describe(), count(tally.rows, "complete row"), tally.dropped_rows, code(self.rows.selection.target()),
-            some_of(self.encoder.columns().iter().map(feature))
+            code(&self.found.file), self.found.format, count(self.found.rows, "complete row"), self.found.dropped_rows, code(self.model.target.as_str()),
+            some_of(self.model.columns.columns().iter().map(feature))
         )])
     }
 
     fn fit_section(&self) -> Section {
-        let solver = self
-            .descent
-            .as_ref()
-            .map_or("Solved exactly.".into(), |descent| format!("The descent {}.", ending(&descent.run, descent.unit)));
+        let solver =
+            self.found.descent.as_ref().map_or("Solved exactly.".into(), |descent| {
+                format!("The descent {}.", descent.run.ending(descent.unit))
+            });
         let chosen =
-            if self.flags.lambda == Lambda::Auto { " That λ has the lowest cross-validated error." } else { "" };
+            if self.spec.lambda == Lambda::Auto { " That λ has the lowest cross-validated error." } else { "" };
         let row = |label: String, mse: f64, r_squared: String| [label, r_squared, number(mse.sqrt()), number(mse)];
-        let r_squared = if self.flags.no_intercept { "R² (about zero)" } else { "R²" };
+        let r_squared = if !self.spec.intercept { "R² (about zero)" } else { "R²" };
         let table = Table::new("How well it fits.", ["Rows", r_squared, "RMSE", "MSE"])
-            .row(row("training".into(), self.fit.mse(), self.fit.r_squared().map_or("undefined".into(), number)))
-            .rows(self.validation.iter().map(|v| {
+            .row(row(
+                "training".into(),
+                self.found.fit.mse(),
+                self.found.fit.r_squared().map_or("undefined".into(), number),
+            ))
+            .rows(self.found.validation.iter().map(|v| {
                 row(format!("{}-fold cross-validation", v.fold_mse.nrows()), v.mean_mse()[v.best()], String::new())
             }))
-            .rows(self.test_mse().map(|mse| row("held out".into(), mse, String::new())));
-        Section::new("Fit").alerts([format!("The objective is {}.{chosen} {solver}", self.objective())]).table(table)
+            .rows(self.found.test_mse.map(|mse| row("held out".into(), mse, String::new())));
+        Section::new("Fit")
+            .alerts([format!("The objective is {}.{chosen} {solver}", self.model.objective)])
+            .table(table)
     }
 
     fn coefficients_section(&self) -> Result<Section> {
@@ -142,9 +131,9 @@ impl Findings<'_> {
                 high,
             ]
         };
-        let level = format!("{} from", percent(self.flags.confidence));
+        let level = format!("{} from", percent(self.confidence));
         let header = ["Term", "Estimate", "Std. error", "t", "p", &level, "to"];
-        let (caption, columns) = match &self.uncertainty {
+        let (caption, columns) = match &self.model.uncertainty {
             Some(u) => (
                 format!(
                     "In the file's units. The tests assume independent errors of equal variance, and have {} degrees of freedom.",
@@ -152,7 +141,7 @@ impl Findings<'_> {
                 ),
                 7,
             ),
-            None if self.lambda > 0.0 => {
+            None if self.found.lambda > 0.0 => {
                 ("In the file's units. A penalty biases the estimates, so no standard errors are given.".into(), 2)
             }
             None => (
@@ -166,7 +155,9 @@ impl Findings<'_> {
     }
 
     pub(super) fn json(&self) -> Result<Value> {
-        let (fit, names, uncertainty) = (&self.fit, self.encoder.names(), self.uncertainty.as_ref());
+        let fit = &self.found.fit;
+        let names = self.model.columns.names();
+        let uncertainty = self.model.uncertainty.as_ref();
         let named = |columns: &Vec<usize>| columns.iter().map(|&j| names[j].as_str()).collect::<Value>();
         let coefficient = |(c, test): (&Coefficient, Option<Significance>)| {
             json!({
@@ -174,20 +165,20 @@ impl Findings<'_> {
                 "t": test.map(|test| test.t), "p": test.map(|test| test.p), "interval": test.map(|test| test.interval),
             })
         };
-        let validation = self.validation.as_ref().map(|v| {
+        let validation = self.found.validation.as_ref().map(|v| {
             json!({"lambdas": v.lambdas, "mean_mse": v.mean_mse().to_vec(), "fold_mse": v.fold_mse.outer_iter().map(|fold| fold.to_vec()).collect::<Vec<_>>()})
         });
         Ok(json!({
-            "target": self.rows.selection.target(), "rows": self.rows.tally.rows, "dropped_rows": self.rows.tally.dropped_rows,
-            "train_rows": fit.rows, "test_rows": self.test_rows(), "objective": self.objective(), "lambda": self.lambda,
-            "solver": format!("{:?}", self.flags.solver).to_lowercase(),
-            "stop": self.descent.as_ref().map(|descent| descent.run.stop), "iterations": self.descent.as_ref().map(|descent| descent.run.steps),
-            "train_mse": fit.mse(), "train_rmse": fit.mse().sqrt(), "r_squared": fit.r_squared(), "test_mse": self.test_mse(),
+            "target": self.model.target.as_str(), "rows": self.found.rows, "dropped_rows": self.found.dropped_rows,
+            "train_rows": fit.rows, "test_rows": self.test_rows(), "objective": self.model.objective, "lambda": self.found.lambda,
+            "solver": self.spec.solver,
+            "stop": self.found.descent.as_ref().map(|descent| descent.run.stop), "iterations": self.found.descent.as_ref().map(|descent| descent.run.steps),
+            "train_mse": fit.mse(), "train_rmse": fit.mse().sqrt(), "r_squared": fit.r_squared(), "test_mse": self.found.test_mse,
             "residual_std": uncertainty.map(|u| u.sigma), "degrees_of_freedom": uncertainty.map(|u| u.degrees_of_freedom), "rank": fit.rank,
             "coefficients": self.tested()?.into_iter().map(coefficient).collect::<Value>(),
             "constant": named(&fit.constant), "collinear": fit.collinear.iter().map(named).collect::<Value>(),
-            "left_out_columns": self.rows.selection.left_out.iter().map(|(name, _)| name.as_str()).collect::<Value>(),
-            "cross_validation": validation, "notes": self.notes,
+            "left_out_columns": self.found.left_out_columns,
+            "cross_validation": validation, "notes": self.notes(),
         }))
     }
 }

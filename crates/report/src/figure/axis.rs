@@ -68,14 +68,16 @@ impl Axis {
         if !self.is_log {
             return placed(even_steps(2.0 * self.low, 2.0 * self.high, most, self.is_whole));
         }
-        let (first, last) = (self.low.floor() as i32, self.high.ceil() as i32);
+        let first = self.low.floor() as i32;
+        let last = self.high.ceil() as i32;
         let stride = [1, 2, 3, 5, 10, 20, 50, 100]
             .into_iter()
             .find(|&stride| self.span() <= (stride * most) as f64)
             .unwrap_or(200);
         let decades = (first..=last).filter(|power| power % stride as i32 == 0).map(|power| 10f64.powf(power.into()));
         let between = (first..=last).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powf(power.into())));
-        let (mut decades, between) = (placed((decades.collect(), 1)), placed((between.collect(), 1)));
+        let mut decades = placed((decades.collect(), 1));
+        let between = placed((between.collect(), 1));
         // One notation along the axis: 10², 10⁴, 10⁶ and not 100, 10000, 10⁶.
         if self.low < -3.0 || self.high > 4.0 {
             for (position, label) in &mut decades {

@@ -20,7 +20,8 @@ pub(super) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
 
 /// The SVG of what `draw` puts on a white canvas.
 pub(super) fn paint((width, height): Point, draw: impl FnOnce(&Canvas)) -> String {
-    let (mut svg, zoomed) = (String::new(), pixel((width, height)));
+    let mut svg = String::new();
+    let zoomed = pixel((width, height));
     {
         let canvas = Canvas(SVGBackend::with_string(&mut svg, (zoomed.0 as u32, zoomed.1 as u32)).into_drawing_area());
         canvas.polygon(&[(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)], WHITE.into());
@@ -76,7 +77,8 @@ impl Canvas<'_> {
 
     /// `points` joined or marked as `shape` says. Markers have the radius `size`.
     pub fn series(&self, points: &[Point], shape: Shape, colour: Colour, size: f64) {
-        let (rgb, zoomed) = (colour.rgb(), |length: f64| (length * ZOOM) as u32);
+        let rgb = colour.rgb();
+        let zoomed = |length: f64| (length * ZOOM) as u32;
         match shape {
             Shape::Line | Shape::Dotted | Shape::Region => {
                 self.line(points, rgb, if colour == Colour::Grey { 1.0 } else { 1.6 })

@@ -6,7 +6,8 @@ use crate::spreadsheet_text;
 /// A column of y for each curve, each after the column of x that it shares with its neighbours.
 /// `None` if the figure shows only input rows.
 pub(crate) fn csv(figure: &Figure) -> Option<Vec<u8>> {
-    let (mut columns, mut x_column) = (Vec::<(String, Vec<String>)>::new(), None::<usize>);
+    let mut columns = Vec::<(String, Vec<String>)>::new();
+    let mut x_column = None::<usize>;
     for plot in &figure.panels {
         for series in plot.series.iter().filter(|series| !series.is_input) {
             let (xs, ys): (Vec<String>, Vec<String>) = series.points.iter().map(|&(x, y)| (cell(x), cell(y))).unzip();
@@ -32,9 +33,12 @@ pub(crate) fn csv(figure: &Figure) -> Option<Vec<u8>> {
     writer.into_inner().ok()
 }
 
-/// Ten digits, which is more than any plot resolves. Blank for NaN.
+/// Six digits, which is more than any plot resolves, and fewer than differ between CPUs. Blank for NaN.
 fn cell(value: f64) -> String {
-    match format!("{value:.9e}").parse().unwrap_or(value) {
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        return value.to_string();
+    }
+    match format!("{value:.5e}").parse().unwrap_or(value) {
         rounded if f64::is_nan(rounded) => String::new(),
         rounded if rounded == 0.0 || (1e-4..1e15).contains(&rounded.abs()) => rounded.to_string(),
         rounded => format!("{rounded:e}"),

@@ -12,13 +12,15 @@ const SAMPLE: f64 = 26.0;
 
 /// The figure as SVG, with `stamp` as its first note.
 pub(crate) fn svg(figure: &Figure, stamp: Option<&str>) -> String {
-    let (columns, rows) = (figure.columns, figure.panels.len().div_ceil(figure.columns));
+    let columns = figure.columns;
+    let rows = figure.panels.len().div_ceil(figure.columns);
     let is_square = figure.panels.iter().any(|plot| plot.equal_axes);
     let height = match (columns, rows) {
-        (1, 1) if is_square => 400.0,
-        (1, 1) => 300.0,
-        (2, 1) => 280.0,
-        _ => 220.0,
+        (1, 1) if is_square => 320.0,
+        (1, 1) => 260.0,
+        (2, 1) => 250.0,
+        (_, 1 | 2) => 200.0,
+        _ => 175.0,
     };
     let room = (WIDTH / columns as f64, height);
     let corner = |i: usize| ((i % columns) as f64 * room.0, (i / columns) as f64 * room.1);

@@ -29,10 +29,12 @@ impl<'a> Panel<'a> {
         let points =
             plot.series.iter().filter(|series| series.sets_range || !any_tame).flat_map(|series| &series.points);
         let (xs, ys): (Vec<f64>, Vec<f64>) = points.copied().unzip();
-        let (mut x, mut y) = (Axis::around(&xs, plot.x_scale), Axis::around(&ys, plot.y_scale));
+        let mut x = Axis::around(&xs, plot.x_scale);
+        let mut y = Axis::around(&ys, plot.y_scale);
 
         let widest_tick = y.ticks(y_ticks(room.1)).iter().map(|(_, label)| text_width(label)).fold(18.0, f64::max);
-        let (left, top) = (widest_tick + 32.0, if plot.title.is_empty() { 12.0 } else { 28.0 });
+        let left = widest_tick + 32.0;
+        let top = if plot.title.is_empty() { 12.0 } else { 28.0 };
         let size = ((room.0 - left - 16.0).max(40.0), room.1 - top - 44.0);
         if plot.equal_axes {
             let per_pixel = 1.1 * (x.span() / size.0).max(y.span() / size.1);
@@ -145,20 +147,24 @@ impl<'a> Panel<'a> {
 
     /// In a crowd, one marker for each small cell, since more would only make the file larger.
     fn visible_markers(&self, positions: &[Option<Point>]) -> Vec<Point> {
-        let (cell, mut taken) = (if positions.len() > 2000 { 2.5 } else { 0.25 }, HashSet::new());
+        let cell = if positions.len() > 2000 { 2.5 } else { 0.25 };
+        let mut taken = HashSet::new();
         let inside = positions.iter().flatten().filter(|(u, v)| (0.0..=1.0).contains(u) && (0.0..=1.0).contains(v));
         inside.map(|&p| self.at(p)).filter(|(x, y)| taken.insert(((x / cell) as i32, (y / cell) as i32))).collect()
     }
 
     fn draw_region(&self, canvas: &Canvas, low: Point, high: Point, colour: Colour) {
         let place = |axis: &Axis, value: f64| axis.position(value).unwrap_or(value).clamp(0.0, 1.0);
-        let (left, right) = (place(&self.x, low.0), place(&self.x, high.0));
-        let (bottom, top) = (place(&self.y, low.1), place(&self.y, high.1));
+        let left = place(&self.x, low.0);
+        let right = place(&self.x, high.0);
+        let bottom = place(&self.y, low.1);
+        let top = place(&self.y, high.1);
         let corners = [(left, bottom), (right, bottom), (right, top), (left, top)].map(|p| self.at(p));
         canvas.polygon(&corners, colour.rgb().mix(0.12));
         let outward = [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)];
         for (side, (bound, (dx, dy))) in [low.1, high.0, high.1, low.0].into_iter().zip(outward).enumerate() {
-            let (from, to) = (corners[side], corners[(side + 1) % 4]);
+            let from = corners[side];
+            let to = corners[(side + 1) % 4];
             if bound.is_finite() {
                 canvas.series(&[from, to], Shape::Line, colour, 0.0);
                 continue;
@@ -177,13 +183,18 @@ fn y_ticks(panel_height: f64) -> usize {
 
 /// The stretches of a line that lie inside the unit square (Liang and Barsky's clipping).
 fn clipped(line: &[Point]) -> Vec<Vec<Point>> {
-    let (mut stretches, mut continues) = (Vec::<Vec<Point>>::new(), false);
+    let mut stretches = Vec::<Vec<Point>>::new();
+    let mut continues = false;
     for pair in line.windows(2) {
-        let ((x, y), (dx, dy)) = (pair[0], (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1));
-        let (mut enter, mut leave) = (0.0f64, 1.0f64);
+        let (x, y) = pair[0];
+        let dx = pair[1].0 - pair[0].0;
+        let dy = pair[1].1 - pair[0].1;
+        let mut enter = 0.0f64;
+        let mut leave = 1.0f64;
         for (start, change) in [(x, dx), (y, dy)] {
             if change != 0.0 {
-                let (a, b) = (-start / change, (1.0 - start) / change);
+                let a = -start / change;
+                let b = (1.0 - start) / change;
                 (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
             } else if !(0.0..=1.0).contains(&start) {
                 leave = -1.0;
@@ -205,7 +216,8 @@ fn thinned(line: Vec<Point>) -> Vec<Point> {
     let mut kept = Vec::new();
     for group in line.chunk_by(|a, b| (2.0 * a.0) as i32 == (2.0 * b.0) as i32) {
         let by_height = |&a: &usize, &b: &usize| group[a].1.total_cmp(&group[b].1);
-        let (lowest, highest) = ((0..group.len()).min_by(by_height), (0..group.len()).max_by(by_height));
+        let lowest = (0..group.len()).min_by(by_height);
+        let highest = (0..group.len()).max_by(by_height);
         let matters = |&i: &usize| i == 0 || i + 1 == group.len() || Some(i) == lowest || Some(i) == highest;
         kept.extend((0..group.len()).filter(matters).map(|i| group[i]));
     }

@@ -1,7 +1,7 @@
 //! GitHub-flavoured Markdown.
 
 use crate::document::{printable, spans};
-use crate::{Block, Document, Table};
+use crate::{Block, Document, Span, Table};
 
 pub fn markdown(document: &Document) -> String {
     let mut parts = vec![format!("# {}", markdown_text(&document.title))];
@@ -9,7 +9,8 @@ pub fn markdown(document: &Document) -> String {
         [Some(&document.subtitle), document.author.as_ref()].into_iter().flatten().filter(|line| !line.is_empty());
     parts.extend(lines.map(|line| markdown_text(line)));
     parts.extend(document.stamp.iter().map(|stamp| format!("> [!WARNING]\n> {}", markdown_text(stamp))));
-    let (mut figures, mut tables) = (0, 0);
+    let mut figures = 0;
+    let mut tables = 0;
     for section in &document.sections {
         let level = if section.is_nested { "###" } else { "##" };
         parts.push(format!("{level} {}", markdown_text(&section.title)));
@@ -21,9 +22,9 @@ pub fn markdown(document: &Document) -> String {
             Block::Code(text) => {
                 text.lines().map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n")
             }
-            Block::Quote { label, text } => {
-                let lines = text.trim().lines().map(|line| format!("\n> {}  ", markdown_text(line.trim())));
-                format!("> **{}**  {}", markdown_text(label), lines.collect::<String>())
+            Block::Source(code) => format!("```rust\n{code}\n```"),
+            Block::Quote { label, spans } => {
+                format!("> **{}**  \n> {}", markdown_text(label), spans.iter().map(span).collect::<String>())
             }
             Block::Table(table) => {
                 tables += 1;
@@ -47,7 +48,8 @@ fn markdown_text(text: &str) -> String {
     let text = printable(text);
     let mut escaped = String::new();
     for (at, c) in text.char_indices() {
-        let (before, after) = (text[..at].trim_start(), &text[at + c.len_utf8()..]);
+        let before = text[..at].trim_start();
+        let after = &text[at + c.len_utf8()..];
         let ends_list_number = !before.is_empty()
             && before.bytes().all(|byte| byte.is_ascii_digit())
             && (after.is_empty() || after.starts_with(' '));
@@ -60,6 +62,23 @@ fn markdown_text(text: &str) -> String {
         escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
     }
     escaped
+}
+
+fn span(span: &Span) -> String {
+    match span {
+        Span::Text { text, is_strong, is_emphasized } => {
+            let stars = "*".repeat(2 * usize::from(*is_strong) + usize::from(*is_emphasized));
+            let inner = markdown_text(text);
+            if text.trim().is_empty() {
+                inner
+            } else {
+                inner.replacen(inner.trim(), &format!("{stars}{}{stars}", inner.trim()), 1)
+            }
+        }
+        Span::Code(code) => crate::code(&printable(code)),
+        Span::Formula { latex, .. } => format!("${}$", crate::code(printable(latex).trim())),
+        Span::LineBreak => "  \n> ".into(),
+    }
 }
 
 fn prose(text: &str) -> String {

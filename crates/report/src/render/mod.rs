@@ -11,7 +11,8 @@ use resvg::{tiny_skia, usvg};
 pub use markdown::markdown;
 pub use terminal::{Detail, terminal};
 
-use crate::{Document, figure, fonts};
+use crate::fonts::Fonts;
+use crate::{Document, figure};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -19,23 +20,27 @@ pub enum Error {
     Figure { name: String, reason: String },
     #[error("cannot typeset the report: {0}")]
     Typesetting(String),
+    #[error("no font has the characters {0:?}, which would show as boxes")]
+    Glyphs(String),
+    #[error("{0}: this is not a font file that can be read")]
+    Font(String),
+    #[error("cannot fill the report's template: {0}")]
+    Template(String),
 }
 
 /// A path inside the output folder, and what goes there.
 pub type File = (String, Vec<u8>);
 
-#[derive(Debug)]
-pub struct Files {
-    pub files: Vec<File>,
-    pub warnings: Vec<String>,
-}
-
 /// `report.md`, each figure as SVG, PNG and CSV under `figures/`, and if asked `report.pdf`.
-pub fn files(document: &Document, with_pdf: bool) -> Result<Files, Error> {
+/// `fonts` are tried before the system's, for characters that the embedded ones lack.
+pub fn files(document: &Document, with_pdf: bool, fonts: &[std::path::PathBuf]) -> Result<Vec<File>, Error> {
     let figures: Vec<_> = document.figures().collect();
     let svgs: Vec<String> = figures.par_iter().map(|figure| figure::svg(figure, document.stamp.as_deref())).collect();
+    let markdown = markdown(document);
+    let fonts = Fonts::covering(svgs.iter().chain(with_pdf.then_some(&markdown)), fonts)?;
+    let options = usvg::Options { fontdb: fonts.for_figures(), ..usvg::Options::default() };
     let of_figure = |(figure, svg): (&&crate::Figure, &String)| {
-        let png = png(svg).map_err(|reason| Error::Figure { name: figure.name.clone(), reason })?;
+        let png = png(svg, &options).map_err(|reason| Error::Figure { name: figure.name.clone(), reason })?;
         let forms = [("svg", Some(svg.clone().into_bytes())), ("png", Some(png)), ("csv", figure::csv(figure))];
         Ok(forms
             .into_iter()
@@ -43,26 +48,20 @@ pub fn files(document: &Document, with_pdf: bool) -> Result<Files, Error> {
             .collect())
     };
     let (pdf, pictures) = rayon::join(
-        || with_pdf.then(|| pdf::typeset(typst_source::source(document), &svgs)).transpose(),
+        || with_pdf.then(|| pdf::typeset(typst_source::source(document), &svgs, fonts.for_pdf())).transpose(),
         || figures.par_iter().zip(&svgs).map(of_figure).collect::<Result<Vec<Vec<File>>, Error>>(),
     );
-    let markdown = markdown(document);
-    let drawn = svgs.iter().chain(with_pdf.then_some(&markdown));
-    let missing: std::collections::BTreeSet<char> = drawn.flat_map(|text| fonts::missing_glyphs(text)).collect();
-    let missing: String = missing.into_iter().take(20).collect();
-    let warnings = (!missing.is_empty())
-        .then(|| format!("the embedded fonts lack {missing:?}, which show as boxes in PNG and PDF"));
     let mut files: Vec<File> = pictures?.into_iter().flatten().collect();
     files.extend(pdf?.map(|pdf| ("report.pdf".into(), pdf)));
     files.push(("report.md".into(), markdown.into_bytes()));
-    Ok(Files { files, warnings: warnings.into_iter().collect() })
+    Ok(files)
 }
 
-fn png(svg: &str) -> Result<Vec<u8>, String> {
+fn png(svg: &str, options: &usvg::Options) -> Result<Vec<u8>, String> {
     const ZOOM: f32 = 1.5;
-    let options = usvg::Options { fontdb: fonts::FOR_FIGURES.clone(), ..usvg::Options::default() };
-    let tree = usvg::Tree::from_str(svg, &options).map_err(|error| error.to_string())?;
-    let (width, height) = (tree.size().width() * ZOOM, tree.size().height() * ZOOM);
+    let tree = usvg::Tree::from_str(svg, options).map_err(|error| error.to_string())?;
+    let width = tree.size().width() * ZOOM;
+    let height = tree.size().height() * ZOOM;
     let mut pixels = tiny_skia::Pixmap::new(width as u32, height as u32).ok_or("it has no area")?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(ZOOM, ZOOM), &mut pixels.as_mut());
     pixels.encode_png().map_err(|error| error.to_string())

@@ -1,4 +1,4 @@
-// The look of every report.
+// The look of every report. `floating` is defined before this.
 
 #let accent = rgb("#0072b2")
 
@@ -13,6 +13,7 @@
   set text(font: ("Libertinus Serif", "New Computer Modern Math", "DejaVu Sans"), size: 10.5pt, lang: "en")
   set par(justify: true)
   show raw: set text(font: ("DejaVu Sans Mono", "DejaVu Sans"), size: 8.3pt)
+  show raw.where(block: true): set text(size: 7.6pt)
   show raw.where(block: true): it => block(fill: luma(245), inset: 7pt, width: 100%, { set par(justify: false); it })
   show regex("(2/)?λm(ax|in)"): it => box(it.text.slice(0, -3) + sub(it.text.slice(-3)))
   show regex("\\|[^|]{1,20}\\|"): box
@@ -39,6 +40,12 @@
   linebreak()
   body
 })
+
+// A figure, with the table before it. One that would leave a gap floats to the next page, and text fills the room.
+#let exhibit(number, body) = {
+  let whole = block(width: 100%, breakable: false, above: 1.3em, below: 1.3em, [#metadata(number)] + body)
+  if number in floating { place(top + center, float: true, clearance: 1.6em, whole) } else { whole }
+}
 
 #let grid-of(caption, align, header, rows) = {
   show figure: set block(breakable: rows.len() > 16)

@@ -26,14 +26,15 @@ pub fn terminal(sections: &[Section], detail: Detail) -> String {
         Block::Heading(text) => Some(format!("— {} —", printable(text))),
         Block::Task(text) | Block::Text(text) => Some(wrapped(text)),
         Block::Formula(latex) => Some(format!("    {}", translate(latex, Notation::Plain))),
-        Block::Code(text) => {
+        Block::Code(text) | Block::Source(text) => {
             Some(text.lines().map(|line| format!("    {}", printable(line))).collect::<Vec<_>>().join("\n"))
         }
         Block::Quote { .. } | Block::Figure(_) => None,
     };
     let mut out = String::new();
     for section in sections {
-        let (title, parts) = (printable(&section.title), section.blocks.iter().filter_map(shown).collect::<Vec<_>>());
+        let title = printable(&section.title);
+        let parts = section.blocks.iter().filter_map(shown).collect::<Vec<_>>();
         if !parts.is_empty() {
             out += &format!("{title}\n{}\n{}\n\n", "═".repeat(display_width(&title)), parts.join("\n\n"));
         }

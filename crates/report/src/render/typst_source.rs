@@ -3,7 +3,10 @@
 use crate::document::{printable, spans};
 use crate::formula::{Notation, translate};
 use crate::numbers::with_minus_signs;
-use crate::{Block, Document, Table};
+use crate::{Block, Document, Span, Table};
+
+/// A longer table may go on over the page, and so cannot stay with its figure.
+const LONGEST_WHOLE_TABLE: usize = 16;
 
 /// The `i`-th figure is the file `i.svg`.
 pub(super) fn source(document: &Document) -> String {
@@ -22,23 +25,59 @@ pub(super) fn source(document: &Document) -> String {
     for section in &document.sections {
         let level = 1 + usize::from(section.is_nested);
         parts.push(format!("#heading(level: {level}, {})", literal(&section.title)));
-        let leads_to_formula = |i: usize| matches!(section.blocks.get(i + 1), Some(Block::Formula(_)));
-        parts.extend(section.blocks.iter().enumerate().map(|(i, block)| match block {
-            Block::Heading(text) => format!("#heading(level: {}, {})", level + 1, literal(text)),
-            Block::Task(text) => format!("#task[{}]", prose(text)),
-            Block::Text(text) if leads_to_formula(i) => format!("#block(sticky: true, par[{}])", prose(text)),
-            Block::Text(text) | Block::Alert(text) => prose(text),
-            Block::Formula(latex) => format!("$ {} $", translate(latex, Notation::Typst)),
-            Block::Code(text) => format!("#raw(block: true, {})", lines(text)),
-            Block::Quote { label, text } => format!("#comment({}, {})", literal(label), lines(text.trim())),
-            Block::Table(table) => grid(table),
-            Block::Figure(figure) => {
-                figures += 1;
-                format!("#figure(image(\"{}.svg\", width: 100%), caption: [{}])", figures - 1, prose(&figure.caption))
-            }
-        }));
+        let mut blocks = section.blocks.iter().peekable();
+        while let Some(block) = blocks.next() {
+            let mut shown = |block: &Block| {
+                figures += usize::from(matches!(block, Block::Figure(_)));
+                self::block(block, level, figures.saturating_sub(1))
+            };
+            let text = shown(block);
+            parts.push(match (block, blocks.peek()) {
+                (Block::Text(_), Some(Block::Formula(_) | Block::Source(_))) => {
+                    format!("#block(sticky: true, par[{text}])")
+                }
+                (Block::Table(table), Some(Block::Figure(_))) if table.rows.len() <= LONGEST_WHOLE_TABLE => {
+                    let figure = blocks.next().map(shown).unwrap_or_default();
+                    format!("#exhibit({figures})[{text}{figure}]")
+                }
+                (Block::Figure(_), _) => format!("#exhibit({figures})[{text}]"),
+                _ => text,
+            });
+        }
     }
     parts.join("\n\n")
+}
+
+fn block(block: &Block, level: usize, figure_number: usize) -> String {
+    match block {
+        Block::Heading(text) => format!("#heading(level: {}, {})", level + 1, literal(text)),
+        Block::Task(text) => format!("#task[{}]", prose(text)),
+        Block::Text(text) | Block::Alert(text) => prose(text),
+        Block::Formula(latex) => format!("$ {} $", translate(latex, Notation::Typst)),
+        Block::Code(text) | Block::Source(text) => format!("#raw(block: true, {})", lines(text)),
+        Block::Quote { label, spans } => {
+            format!("#comment({})[{}]", literal(label), spans.iter().map(span).collect::<String>())
+        }
+        Block::Table(table) => grid(table),
+        Block::Figure(figure) => {
+            format!("#figure(image(\"{figure_number}.svg\", width: 88%), caption: [{}])", prose(&figure.caption))
+        }
+    }
+}
+
+fn span(span: &Span) -> String {
+    match span {
+        Span::Text { text, is_strong, is_emphasized } => {
+            let weight = if *is_strong { "bold" } else { "regular" };
+            let style = if *is_emphasized { "italic" } else { "normal" };
+            format!("#text(weight: \"{weight}\", style: \"{style}\", {});", literal(text))
+        }
+        Span::Code(code) => format!("#raw({});", literal(code)),
+        Span::Formula { latex, stands_alone } => {
+            format!("#math.equation(block: {stands_alone}, $ {} $.body);", translate(latex, Notation::Typst))
+        }
+        Span::LineBreak => "#linebreak();".into(),
+    }
 }
 
 fn literal(text: &str) -> String {

@@ -14,8 +14,11 @@ impl Encoder {
     pub fn encode(&self, frame: &Frame) -> Result<Design<'static>> {
         let by_name: HashMap<&str, &Column> = frame.columns().iter().map(|column| (&*column.name, column)).collect();
         let dense = frame.columns().iter().filter(|column| matches!(column.values, Values::Numbers(_))).count();
-        let (mut numbers, mut remainders) = (Vec::with_capacity(frame.rows() * dense), Vec::new());
-        let (mut positions, mut sparse_positions, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = Vec::with_capacity(frame.rows() * dense);
+        let mut remainders = Vec::new();
+        let mut positions = Vec::new();
+        let mut sparse_positions = Vec::new();
+        let mut blocks = Vec::new();
         for (encoding, range) in self.layout() {
             let mismatch = || Error::ColumnMismatch { column: encoding.name().into() };
             let column = by_name.get(encoding.name()).ok_or_else(mismatch)?;

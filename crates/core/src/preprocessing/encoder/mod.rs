@@ -143,7 +143,8 @@ impl Encoder {
 
     /// What the design's weights add to the intercept, and each named term as a mix of those weights.
     pub(crate) fn plain_terms(&self) -> (Mix, Vec<(String, Mix)>) {
-        let (mut constants, mut terms) = (Vec::new(), Vec::new());
+        let mut constants = Vec::new();
+        let mut terms = Vec::new();
         for (encoding, range) in self.layout() {
             if let Encoding::Numeric { polynomial, .. } = encoding {
                 let expansions = polynomial.expansions();

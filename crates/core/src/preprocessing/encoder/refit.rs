@@ -10,7 +10,8 @@ impl Encoder {
     ///
     /// `self` must encode all levels. So rows are encoded once, and each split or fold still learns its own levels.
     pub fn refit(&self, summary: &Summary, mut kept: Levels) -> (Self, Vec<usize>) {
-        let (mut columns, mut positions) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut positions = Vec::new();
         for (encoding, range) in self.layout() {
             let Encoding::Categorical { name, levels, .. } = encoding else {
                 columns.push(encoding.clone());

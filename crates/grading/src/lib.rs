@@ -1,0 +1,33 @@
+//! From hand-ins to verdicts, feedback and gradebooks. No code of a student's is ever run.
+//!
+//! An answer is correct if it follows from the sheet's recipes under departures that the sheet leaves free, and wrong,
+//! with a cause, if it follows under others. The way there:
+//!
+//! 1. `hand_in` finds each student's files, and `submission` reads the answers and the settings in them.
+//! 2. `search` looks for the departures under which the sheet gives these numbers, as `compare` judges it.
+//! 3. `verdict` turns what was found into a status and points.
+//! 4. `results` writes them for the student, the grader and the course system.
+
+mod answer;
+pub mod archive;
+mod class;
+mod compare;
+mod given;
+mod hand_in;
+mod results;
+mod rubric;
+mod search;
+mod sheet;
+mod submission;
+mod template;
+mod verdict;
+
+pub use answer::{Answer, Key, Node, OneOf};
+pub use answer_derive::Answer;
+pub use class::{Class, Grader};
+pub use given::by_exercise;
+pub use hand_in::File;
+pub use results::{Graded, Results, Status};
+pub use rubric::Rubric;
+pub use sheet::{Assignment, Free, Inspection, Open, Part, Question, Rules, Settings, Step};
+pub use template::template;

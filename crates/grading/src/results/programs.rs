@@ -1,0 +1,73 @@
+//! The results for programs: `grades.csv`, JSON, and Gradescope's format.
+
+use anyhow::Result;
+use report::{Detail, spreadsheet_text};
+use serde_json::{Map, Value, json};
+
+use super::{Graded, Results, Status, Verdict};
+
+impl Results {
+    pub(super) fn grades(&self) -> Result<Vec<u8>> {
+        let ids = self.graded_ids(&self.students);
+        let mut table = csv::Writer::from_writer(Vec::new());
+        table.write_record(
+            ["name"]
+                .into_iter()
+                .chain(ids.iter().map(|id| id.as_str()))
+                .chain(["score", "max_score", "review", "error"])
+                .map(spreadsheet_text),
+        )?;
+        for student in &self.students {
+            let points = |id: &&String| {
+                student.verdicts.iter().find(|it| it.id == **id).map(|it| it.score.to_string()).unwrap_or_default()
+            };
+            let review: Vec<&str> =
+                student.verdicts.iter().filter(|it| it.needs_review).map(|it| it.id.as_str()).collect();
+            let error = spreadsheet_text(student.error.as_deref().unwrap_or_default());
+            let totals = [student.score().to_string(), student.max_score().to_string(), review.join(" "), error];
+            table.write_record(
+                [spreadsheet_text(&student.name)].into_iter().chain(ids.iter().map(points)).chain(totals),
+            )?;
+        }
+        Ok(table.into_inner()?)
+    }
+}
+
+impl Graded {
+    /// For the grader's own programs, with the expected values.
+    pub fn json(students: &[Self]) -> Value {
+        let submission = |student: &Self| {
+            let mut fields = json!({"name": student.name, "score": student.score(), "max_score": student.max_score()});
+            match &student.error {
+                Some(error) => fields["error"] = json!(error),
+                None => {
+                    fields["verdicts"] =
+                        student.verdicts.iter().map(|it| (it.id.clone(), json!(it))).collect::<Map<_, _>>().into()
+                }
+            }
+            fields["remarks"] = json!(student.remarks);
+            fields["left_to_grader"] = student.by_hand.iter().map(|exercise| exercise.id.as_str()).collect();
+            fields
+        };
+        json!({"submissions": students.iter().map(submission).collect::<Value>()})
+    }
+
+    /// Gradescope's `results.json`, which the student sees. Its `output_format` is plain text, so that nothing a student wrote is shown as HTML.
+    pub fn gradescope(&self, reveal: bool) -> Value {
+        let test = |verdict: &Verdict| {
+            json!({
+                "name": format!("{} {}", verdict.id, verdict.title),
+                "number": verdict.id,
+                "score": verdict.score,
+                "max_score": verdict.max_score,
+                "status": if verdict.status == Status::Correct { "passed" } else { "failed" },
+                "output": self.unreadable().unwrap_or_else(|| report::terminal(&[verdict.section(reveal)], Detail::Answers)),
+                "output_format": "text",
+            })
+        };
+        let output: Vec<String> =
+            self.unreadable().into_iter().chain(self.remarks.iter().cloned()).chain([self.left_to_grader()]).collect();
+        let tests: Value = self.verdicts.iter().map(test).collect();
+        json!({"score": self.score(), "output": output.join("\n"), "output_format": "text", "tests": tests})
+    }
+}

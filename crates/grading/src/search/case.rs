@@ -1,0 +1,186 @@
+//! One submission, and the means to set any hypothesis beside any of its parts.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use recipe::{Bench, Claim, Departure, Edits, Lab, Trace};
+
+use crate::compare::{Match, Terms, compare};
+use crate::given::Given;
+use crate::submission::{Chooser, Variant};
+use crate::{Node, Rules, Step};
+
+/// A way in which a student may have worked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Hypothesis {
+    /// Which of the case's sets of settings.
+    pub variant: usize,
+    /// A bit for each of the case's departures.
+    pub departures: u128,
+    /// A seed that was not stated.
+    pub seed: Option<u32>,
+    /// Which of the case's lists of weights stands for a run that cannot be replayed.
+    pub claim: Option<usize>,
+}
+
+impl Hypothesis {
+    pub fn members(self) -> impl Iterator<Item = usize> {
+        let mut rest = self.departures;
+        std::iter::from_fn(move || {
+            let lowest = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(lowest)
+        })
+    }
+
+    pub fn without(self, departure: usize) -> Self {
+        Self { departures: self.departures & !(1 << departure), ..self }
+    }
+}
+
+/// A part of an exercise, as this student has it.
+pub(crate) struct Item {
+    pub question: usize,
+    pub path: Vec<Step>,
+    /// Where to look for it.
+    pub source: Source,
+}
+
+pub(crate) enum Source {
+    Stated(Option<Given>),
+}
+
+/// A hypothesis set beside one item.
+pub(crate) struct Trial {
+    pub found: Match,
+    pub trace: Trace,
+    /// How far the best of its runs trained, if they fit.
+    pub gain: Option<f64>,
+}
+
+pub(crate) struct Case<'a> {
+    pub chooser: &'a Chooser<'a>,
+    pub bench: &'a Bench,
+    pub rules: &'a Rules,
+    pub departures: &'a [&'static Departure],
+    /// The first has the settings as stated.
+    pub variants: Vec<Variant>,
+    pub items: Vec<Item>,
+    pub claims: Vec<Vec<(f64, f64)>>,
+    pub trials: RefCell<HashMap<(Hypothesis, usize), Option<Rc<Trial>>>>,
+}
+
+impl Case<'_> {
+    pub fn is_mistake(&self, departure: usize) -> bool {
+        !self.rules.is_free(self.departures[departure])
+    }
+
+    pub fn mistakes(&self, hypothesis: Hypothesis) -> usize {
+        hypothesis.members().filter(|&departure| self.is_mistake(departure)).count()
+    }
+
+    pub fn edits(&self, hypothesis: Hypothesis) -> Option<Edits> {
+        Some(Edits {
+            departures: hypothesis.members().map(|departure| self.departures[departure]).collect(),
+            stated: self.variants[hypothesis.variant].built(self.chooser)?.stated.clone(),
+            split_seed: hypothesis.seed,
+            claim: hypothesis.claim.map(|claim| Claim { weights: self.claims[claim].clone(), is_verified: false }),
+            ..Edits::default()
+        })
+    }
+
+    /// The answer that the sheet gives for an item in `lab`.
+    pub fn answer(&self, variant: usize, item: usize, lab: &Lab) -> anyhow::Result<Node> {
+        let Item { question, path, .. } = &self.items[item];
+        let questions = self.variants[variant].built(self.chooser).map(|built| &built.questions);
+        let part = questions.and_then(|questions| questions[*question].parts.iter().find(|part| part.path == *path));
+        part.map_or(Ok(Node::Nothing), |part| (part.answer)(lab))
+    }
+
+    /// `None` if the hypothesis gives no answer at all. The result is remembered.
+    pub fn trial(&self, hypothesis: Hypothesis, item: usize) -> Option<Rc<Trial>> {
+        if let Some(known) = self.trials.borrow().get(&(hypothesis, item)) {
+            return known.clone();
+        }
+        let trial = self.attempt(hypothesis, item, false).map(Rc::new);
+        self.trials.borrow_mut().insert((hypothesis, item), trial.clone());
+        trial
+    }
+
+    pub fn fits(&self, hypothesis: Hypothesis, item: usize) -> bool {
+        self.trial(hypothesis, item).is_some_and(|trial| trial.found.fits())
+    }
+
+    /// A diverging run may have been stopped, as ours is, or left to run on.
+    pub fn attempt(&self, hypothesis: Hypothesis, item: usize, wants_entries: bool) -> Option<Trial> {
+        let mut edits = self.edits(hypothesis)?;
+        let mut trial = self.under(&edits, hypothesis.variant, item, wants_entries)?;
+        if trial.trace.has_diverged && !trial.found.fits() {
+            edits.runs_on = true;
+            let ran_on = self.under(&edits, hypothesis.variant, item, wants_entries).filter(|trial| trial.found.fits());
+            trial = ran_on.unwrap_or(trial);
+        }
+        if let Some(claim) = edits.claim.as_mut().filter(|_| trial.found.fits() && trial.trace.uses_own_draws) {
+            claim.is_verified = true;
+            self.answer(hypothesis.variant, item, &Lab::new(self.bench, &edits)).ok()?;
+        }
+        Some(trial)
+    }
+
+    pub fn under(&self, edits: &Edits, variant: usize, item: usize, wants_entries: bool) -> Option<Trial> {
+        let lab = Lab::new(self.bench, edits);
+        let answer = self.answer(variant, item, &lab).ok()?;
+        let trace = lab.trace();
+        let terms =
+            Terms { slack: trace.slack, is_claimed: edits.claim.is_some() && trace.uses_own_draws, wants_entries };
+        let Item { path, source, .. } = &self.items[item];
+        let key =
+            if wants_entries { path.iter().map(Step::to_string).collect::<Vec<_>>().join("/") } else { String::new() };
+        let found = match source {
+            Source::Stated(given) => compare(&key, &answer, given.as_ref(), terms),
+        };
+        Some(Trial { gain: found.fits().then(|| lab.gain()).flatten(), found, trace })
+    }
+
+    /// The items that a hypothesis gives, and by how many digits they agree beyond a guess. Each number counts once.
+    /// It stops looking at `enough` digits.
+    pub fn support(&self, hypothesis: Hypothesis, order: &[usize], enough: f64) -> (usize, f64) {
+        let mut digits: HashMap<u64, f64> = HashMap::new();
+        let mut fitted = 0;
+        for trial in order.iter().filter_map(|&item| self.trial(hypothesis, item)).filter(|trial| trial.found.fits()) {
+            fitted += 1;
+            digits.extend(trial.found.evidence.iter().map(|&(value, digits)| (value.to_bits(), digits)));
+            if digits.values().sum::<f64>() >= enough {
+                break;
+            }
+        }
+        // In whole hundredths, so that the order of the sum cannot break a tie.
+        (fitted, digits.values().map(|digits| (100.0 * digits).round()).sum::<f64>() / 100.0)
+    }
+}
+
+/// What differs between answers that are stated and answers that are only printed.
+impl Case<'_> {
+    pub fn is_stated(&self, item: usize) -> bool {
+        matches!(self.items[item].source, Source::Stated(_))
+    }
+
+    pub fn is_attempted(&self, item: usize) -> bool {
+        self.trial(Hypothesis::default(), item).is_some_and(|trial| trial.found.is_answered)
+    }
+
+    /// A stated answer that matches the reference needs no further evidence.
+    pub fn is_plainly_right(&self, item: usize) -> bool {
+        self.is_stated(item) && self.fits(Hypothesis::default(), item)
+    }
+
+    pub fn digits_needed(&self, _: usize) -> f64 {
+        0.0
+    }
+
+    /// Whether `other` explains the item as well as `one`, which fits it.
+    pub fn gives_the_same(&self, _: Hypothesis, other: Hypothesis, item: usize) -> bool {
+        self.fits(other, item)
+    }
+}

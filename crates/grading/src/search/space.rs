@@ -1,0 +1,153 @@
+//! The hypotheses that could explain one item, the likeliest first.
+
+use std::ops::ControlFlow;
+
+use recipe::{Field, Lab};
+
+use super::{Case, Hypothesis};
+
+/// How unlikely each ingredient is. Hypotheses are tried in the order of their sums.
+const FREE: usize = 2;
+const MISTAKE: usize = 3;
+const CLAIM: usize = 1;
+const OTHER_SETTINGS: usize = 2;
+const FAVOURITE_SEED: usize = 4;
+const ANY_SEED: usize = 7;
+pub(super) const MOST_MISTAKES: usize = 2;
+const HIGHEST_COST: usize = 10 * FREE + MOST_MISTAKES * MISTAKE;
+
+const FAVOURITE_SEEDS: [u32; 12] = [42, 0, 1, 2, 3, 4, 5, 7, 10, 100, 123, 1234];
+const LARGE_SEEDS: [u32; 9] = [1000, 1111, 1337, 4321, 9999, 12345, 54321, 123_456, 666_666];
+
+/// A departure that changes an item.
+#[derive(Clone, Copy)]
+struct Choice {
+    departure: usize,
+    field: Field,
+    is_mistake: bool,
+}
+
+pub(super) struct Space {
+    /// Sorted by field.
+    choices: Vec<Choice>,
+    /// What hypotheses start from: each with its cost, and the most that departures may add to that.
+    bases: Vec<(Hypothesis, usize, usize)>,
+}
+
+impl Space {
+    pub fn of(case: &Case, item: usize) -> Self {
+        let reference = Hypothesis::default();
+        let probe = |hypothesis: Hypothesis| {
+            let edits = case.edits(hypothesis)?;
+            let lab = Lab::new(case.bench, &edits);
+            let answer = case.answer(0, item, &lab).ok()?;
+            let checked =
+                answer.fields().iter().filter(|(key, _)| key.role != crate::answer::Role::Shown && key.is_in_json);
+            Some((lab.trace(), checked.flat_map(|(_, node)| node.numbers()).map(f64::to_bits).collect::<Vec<u64>>()))
+        };
+        let (trace, numbers) = probe(reference).unwrap_or_default();
+        let changes = |&departure: &usize| {
+            let found = probe(Hypothesis { departures: 1 << departure, ..reference });
+            // The reading of a run that diverged at once, or of its start, can be the same under any departure.
+            let is_read = trace.has_diverged && case.departures[departure].field >= Field::Counting;
+            is_read || found.is_some_and(|(other, others)| other.stages != trace.stages || others != numbers)
+        };
+        let choice = |departure: usize| Choice {
+            departure,
+            field: case.departures[departure].field,
+            is_mistake: case.is_mistake(departure),
+        };
+        let mut choices: Vec<Choice> =
+            (0..case.departures.len()).filter(|_| trace.has_recipes).filter(changes).map(choice).collect();
+        choices.sort_by_key(|choice| choice.field);
+
+        let mut bases = vec![(reference, 0, HIGHEST_COST)];
+        bases.extend(
+            (1..case.variants.len())
+                .map(|variant| (Hypothesis { variant, ..reference }, OTHER_SETTINGS, 2 * FREE + MISTAKE)),
+        );
+        if trace.uses_split_seed && case.chooser.class.free_settings().any(|free| free.key == "seed") {
+            let seeded = |seed: u32| Hypothesis { seed: Some(seed), ..reference };
+            let others = (0..1000).chain(2000..2040).chain(LARGE_SEEDS).filter(|seed| !FAVOURITE_SEEDS.contains(seed));
+            bases.extend(FAVOURITE_SEEDS.map(|seed| (seeded(seed), FAVOURITE_SEED, FREE + MISTAKE)));
+            bases.extend(others.map(|seed| (seeded(seed), ANY_SEED, 0)));
+        }
+        let claims = (0..case.claims.len()).filter(|_| trace.uses_own_draws);
+        let claimed = claims.flat_map(|claim| {
+            bases.iter().map(move |&(base, cost, room)| (Hypothesis { claim: Some(claim), ..base }, cost + CLAIM, room))
+        });
+        bases.extend(claimed.collect::<Vec<_>>());
+        Self { choices, bases }
+    }
+
+    pub fn only(mut self, is_kept: impl Fn(Field) -> bool) -> Self {
+        self.choices.retain(|choice| is_kept(choice.field));
+        self
+    }
+
+    /// Shows each hypothesis with its cost to `visit`, until that breaks.
+    pub fn for_each(&self, visit: &mut dyn FnMut(Hypothesis, usize) -> ControlFlow<()>) -> ControlFlow<()> {
+        for cost in 0..=HIGHEST_COST {
+            for &(base, own, _) in self.bases.iter().filter(|&&(_, own, room)| (own..=own + room).contains(&cost)) {
+                extend(&self.choices, base, cost - own, MOST_MISTAKES, &mut |hypothesis| visit(hypothesis, cost))?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// `known` with one departure fewer, or with a few more. It explains other items, to which those may make no difference.
+    pub fn around(
+        &self,
+        case: &Case,
+        known: Hypothesis,
+        visit: &mut dyn FnMut(Hypothesis, usize) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        for cost in 0..=2 * FREE + MISTAKE {
+            let fewer = known.members().map(|departure| known.without(departure)).filter(|_| cost <= MISTAKE);
+            for base in [known].into_iter().chain(fewer) {
+                let is_open =
+                    |choice: &&Choice| base.members().all(|member| case.departures[member].field != choice.field);
+                let open: Vec<Choice> = self.choices.iter().filter(is_open).copied().collect();
+                extend(&open, base, cost, MOST_MISTAKES.saturating_sub(case.mistakes(base)), &mut |hypothesis| {
+                    visit(hypothesis, cost)
+                })?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+pub(super) fn cost(case: &Case, hypothesis: Hypothesis) -> usize {
+    let of_departures: usize =
+        hypothesis.members().map(|departure| if case.is_mistake(departure) { MISTAKE } else { FREE }).sum();
+    of_departures + CLAIM * usize::from(hypothesis.claim.is_some())
+}
+
+/// Every way to add departures of different fields to `base`, for just that `cost`.
+fn extend(
+    choices: &[Choice],
+    base: Hypothesis,
+    cost: usize,
+    mistakes: usize,
+    visit: &mut dyn FnMut(Hypothesis) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    if cost == 0 {
+        return visit(base);
+    }
+    for (i, choice) in choices.iter().enumerate() {
+        // The lowest of a run takes its whole curve to find, so it is tried as the only mistake.
+        let used = if choice.field == Field::Moment { MOST_MISTAKES } else { usize::from(choice.is_mistake) };
+        let own = if choice.is_mistake { MISTAKE } else { FREE };
+        if own <= cost && used <= mistakes {
+            let later = &choices[i..][choices[i..].partition_point(|other| other.field == choice.field)..];
+            extend(
+                later,
+                Hypothesis { departures: base.departures | 1 << choice.departure, ..base },
+                cost - own,
+                mistakes - used,
+                visit,
+            )?;
+        }
+    }
+    ControlFlow::Continue(())
+}

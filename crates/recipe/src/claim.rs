@@ -1,0 +1,102 @@
+//! A run that cannot be replayed, since its shuffles or its start came from someone else's generator.
+//! Its final weights stand for it, if their loss is one that the method gives.
+
+use std::sync::OnceLock;
+
+use fitlab_core::Vector;
+use fitlab_core::optimizers::Stop;
+use ndarray_rand::rand::rngs::StdRng;
+use ndarray_rand::rand::{Rng, SeedableRng};
+
+use crate::training::{Trained, Trainer};
+use crate::{Bias, Error, Method, Recipe, Result, Start};
+
+/// Runs of our own that show which losses the method gives.
+const DRAWS: u32 = 24;
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// As listed, each with how far rounding may have moved it.
+    pub weights: Vec<(f64, f64)>,
+    /// Whether to refuse a loss that the method does not give. That takes many runs, so it is asked for last.
+    pub is_verified: bool,
+}
+
+impl Claim {
+    /// The weights with the bias first, and their slack.
+    pub(crate) fn ordered(&self, trainer: &Trainer) -> Result<(Vector, Vector)> {
+        let mut weights = self.weights.clone();
+        let size = trainer.prepared.summary.features() + 1;
+        match trainer.recipe.bias {
+            Bias::Last if !weights.is_empty() => weights.rotate_right(1),
+            Bias::None if weights.len() < size => weights.insert(0, (0.0, 0.0)),
+            Bias::None if weights[0].0 != 0.0 => weights.clear(),
+            _ => {}
+        }
+        if weights.len() != size {
+            return Err(Error::Unsuitable("there is not one value for each weight"));
+        }
+        Ok((weights.iter().map(|weight| weight.0).collect(), weights.iter().map(|weight| weight.1).collect()))
+    }
+
+    pub(crate) fn as_run(&self, trainer: Trainer) -> Result<Trained> {
+        let outcome =
+            trainer.ended(self.ordered(&trainer)?.0, Stop::MaxIterations, trainer.recipe.stop.max_iterations)?;
+        if self.is_verified && !is_attainable(&trainer, outcome.end.value)? {
+            return Err(Error::Unsuitable("the method does not give this loss"));
+        }
+        Ok(Trained {
+            trainer,
+            outcome,
+            first_steps: Vec::new(),
+            trials: 0,
+            history: OnceLock::from(crate::History::default()),
+        })
+    }
+}
+
+/// Compares the excess over the minimum, whose spread is even on a log scale. Our own runs span a range of it,
+/// and as much again is allowed on either side.
+fn is_attainable(trainer: &Trainer, loss: f64) -> Result<bool> {
+    let with = |recipe: Recipe| Trainer { recipe, prepared: trainer.prepared.clone(), engine: trainer.engine };
+    let minimum = with(trainer.recipe.exact()).finish()?.outcome.end.value;
+    let mut excesses = Vec::new();
+    for seed in 0..DRAWS {
+        let drawn = with(redrawn(&trainer.recipe, seed));
+        let is_shuffled = matches!(drawn.recipe.method, Method::Sgd { shuffle: Some(_), .. });
+        let end = if is_shuffled && seed % 2 == 1 {
+            with_replacement(&drawn, seed)?
+        } else {
+            drawn.finish()?.outcome.end.value
+        };
+        excesses.push(end - minimum);
+    }
+    let least = excesses.iter().copied().fold(f64::INFINITY, f64::min).max(1e-9 * minimum);
+    let most = excesses.iter().copied().fold(least, f64::max);
+    let width = 1.05 * most / least;
+    Ok((least / width..=most * width).contains(&(loss - minimum).max(1e-9 * minimum)))
+}
+
+/// The final loss where each update draws its sample anew, as many students have it.
+fn with_replacement(trainer: &Trainer, seed: u32) -> Result<f64> {
+    let rows = trainer.prepared.summary.rows();
+    let sgd = trainer.sgd()?;
+    let mut rng = StdRng::seed_from_u64(seed.into());
+    let mut weights = trainer.start()?;
+    for _ in 0..trainer.recipe.stop.max_iterations {
+        weights = sgd.update(&weights, &(0..rows).map(|_| rng.random_range(0..rows)).collect::<Vec<_>>());
+    }
+    Ok(trainer.objective()?.at(weights).value)
+}
+
+/// With the shuffles and the start drawn from another seed.
+pub(crate) fn redrawn(recipe: &Recipe, other: u32) -> Recipe {
+    let mut recipe = recipe.clone();
+    if let Method::Sgd { shuffle: Some(seed), .. } = &mut recipe.method {
+        *seed = other;
+    }
+    if let Start::Uniform { seed } | Start::Normal { seed } = &mut recipe.start {
+        *seed = other;
+    }
+    recipe
+}
