@@ -1,86 +1,19 @@
 //! The one command line of every sheet.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
-use cli::{FontFlags, ReadFlags, RoleFlags, Shell};
 use data::course::Store;
 use grading::Settings;
 use report::{Detail, Section, Table};
 use serde_json::json;
 
-use crate::check::{self, CheckFlags};
+use crate::job::{DataFlags, Flags, Job};
 use crate::sheet::Typed;
-use crate::{Definition, Sheet, Sources, solve};
-
-#[derive(Args)]
-pub(crate) struct Flags {
-    /// Run only these exercises; `1` selects all of 1.* [default: all]
-    #[arg(value_name = "EXERCISE")]
-    pub ids: Vec<String>,
-    /// List the exercises
-    #[arg(long)]
-    list: bool,
-    /// Print JSON, and nothing else, on standard output
-    #[arg(long)]
-    pub json: bool,
-    /// The folder to write to [default: output/ and this binary's name]
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    /// Replace files in that folder that fitlab did not write, or that were changed since
-    #[arg(long)]
-    pub force: bool,
-    /// Never download; without the course files, run on labelled stand-ins
-    #[arg(long)]
-    offline: bool,
-    /// Compute with the plain algorithms that the report prints, and not with their fast forms
-    #[arg(long)]
-    pub textbook: bool,
-    /// The name to put on the report
-    #[arg(long, value_name = "NAME")]
-    pub author: Option<String>,
-    /// Your own comments for the report: Markdown with a heading for each exercise, or TOML
-    #[arg(long, value_name = "FILE")]
-    pub notes: Option<PathBuf>,
-    #[command(flatten)]
-    pub fonts: FontFlags,
-    /// Print a completion script for a shell
-    #[arg(long, value_name = "SHELL")]
-    completions: Option<Shell>,
-    #[command(flatten)]
-    data: DataFlags,
-    #[command(flatten)]
-    pub check: CheckFlags,
-}
-
-#[derive(Args)]
-struct DataFlags {
-    /// Use this file in place of the course's
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
-    #[command(flatten)]
-    roles: RoleFlags,
-    #[command(flatten)]
-    read: ReadFlags,
-}
-
-/// One call, with its data loaded.
-pub(crate) struct Job<'a> {
-    pub sheet: &'a dyn Definition,
-    pub flags: Flags,
-    pub ids: Vec<String>,
-    pub settings: Settings,
-    /// The keys of the settings that the command line gives.
-    pub fixed: Vec<String>,
-    pub data_flags: Vec<(String, String)>,
-    pub sources: Sources,
-    pub tables: Arc<[recipe::Table]>,
-}
+use crate::{Definition, Sheet, Sources, check, issue, solve};
 
 /// The `main` of an assignment.
 pub fn run<S: Sheet>() -> ExitCode {
@@ -109,18 +42,26 @@ fn dispatch(sheet: &dyn Definition, matches: &ArgMatches, command: Command) -> R
     }
 
     let DataFlags { data: own_file, roles, read } = &flags.data;
-    let store = Store::from_environment(flags.offline || flags.check.template);
+    let store = Store::from_environment(flags.offline || flags.check.template.is_some());
     let mut sources = Sources::new(own_file.clone(), read.options(), roles.roles(), store);
     let tables = sheet.load(&settings, &mut sources, &ids)?.into();
     sources.notes.iter().for_each(|note| cli::warn("note", note));
     let is_given = |key: &&String| matches.value_source(key) == Some(ValueSource::CommandLine);
     let fixed = settings.keys().filter(is_given).cloned().collect();
     let job = Job { sheet, flags, ids, settings, fixed, data_flags: given_data_flags(matches), sources, tables };
-    if job.flags.check.template || job.flags.check.check.is_some() {
-        check::run(&job)
-    } else {
-        solve::run(&job).map(|()| ExitCode::SUCCESS)
+    let Flags { check, issue, .. } = &job.flags;
+    if let Some(paths) = &check.check {
+        return check::run(&job, paths);
+    } else if issue.audit {
+        return issue::audit(&job);
     }
+    ensure!(issue.variants || check.roster.is_none(), "--roster needs --check or --variants");
+    let work = match check.template {
+        Some(_) => check::template,
+        None if issue.handout || issue.variants => issue::hand_out,
+        None => solve::run,
+    };
+    work(&job).map(|()| ExitCode::SUCCESS)
 }
 
 fn list(sheet: &dyn Definition, settings: &Settings, ids: &[String], as_json: bool) -> Result<()> {

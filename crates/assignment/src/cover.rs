@@ -24,17 +24,19 @@ pub(crate) fn data_and_settings(
     let arguments: String =
         arguments.iter().chain(&settings::flags(&changed)).map(|word| format!(" {}", shell_quoted(word))).collect();
     let command = sheet.invocation() + &arguments;
-    let rows: Vec<[String; 2]> =
-        settings.iter().filter_map(|(key, value)| Some([settings::flag_name(key), shown(value)?])).collect();
+
     let mut blocks: Vec<Block> =
         sources.credits.iter().chain(&sources.notes).cloned().map(Block::Text).chain(readings).collect();
-    blocks.extend(
-        (!rows.is_empty())
-            .then(|| Block::Table(Table::new("The settings of this run.", ["Setting", "Value"]).rows(rows))),
-    );
+    blocks.extend(table("The settings of this run.", settings, settings::flag_name));
     blocks.push(Block::Text("Every number and finding below comes from this run, which this command repeats:".into()));
     blocks.push(Block::Code(command.trim_end_matches(" --").into()));
     Ok(blocks)
+}
+
+/// `None` if no setting has a value.
+pub(crate) fn table(caption: &str, settings: &Settings, name: fn(&str) -> String) -> Option<Block> {
+    let rows: Vec<[String; 2]> = settings.iter().filter_map(|(key, value)| Some([name(key), shown(value)?])).collect();
+    (!rows.is_empty()).then(|| Block::Table(Table::new(caption, ["Setting", "Value"]).rows(rows)))
 }
 
 fn shown(value: &Value) -> Option<String> {

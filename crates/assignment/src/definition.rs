@@ -5,7 +5,7 @@ use clap::{ArgMatches, Command};
 use grading::{File, Inspection, Open, Rules, Settings};
 use recipe::{Lab, Table};
 
-use crate::{Exercise, Script, Sources};
+use crate::{Exercise, Ranges, Script, Sources};
 
 /// The methods are those of [`Sheet`](crate::Sheet), with the settings as JSON.
 pub trait Definition: Sync {
@@ -17,6 +17,11 @@ pub trait Definition: Sync {
     fn script(&self) -> &Script;
 
     fn rules(&self) -> Rules;
+
+    /// What differs between the variants of students.
+    fn ranges(&self) -> Ranges {
+        Ranges::default()
+    }
 
     /// Adds a flag for each setting.
     fn with_flags(&self, command: Command) -> Command;

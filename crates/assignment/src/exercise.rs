@@ -6,7 +6,7 @@ use anyhow::Result;
 use grading::{Answer, Part, Step};
 use minijinja::Value;
 use recipe::Lab;
-use report::{File, Plot};
+use report::{Block, File, Plot};
 
 pub struct Exercise {
     pub(crate) id: String,
@@ -14,6 +14,8 @@ pub struct Exercise {
     /// With none, it is a section of the report and no exercise, as a conclusion is.
     pub(crate) parts: Vec<Part>,
     pub(crate) pages: Vec<Box<Explain>>,
+    /// What students are told besides the task.
+    pub(crate) statement: Vec<Block>,
 }
 
 type Explain = dyn Fn(&Lab) -> Result<Page> + Send + Sync;
@@ -79,12 +81,23 @@ impl<S: Send + Sync + 'static> Plan<S> {
 
     /// Starts an exercise. The other methods add to it.
     pub fn add(&mut self, id: &str) -> &mut Self {
-        self.exercises.push(Exercise { id: id.into(), points: None, parts: Vec::new(), pages: Vec::new() });
+        self.exercises.push(Exercise {
+            id: id.into(),
+            points: None,
+            parts: Vec::new(),
+            pages: Vec::new(),
+            statement: Vec::new(),
+        });
         self
     }
 
     pub fn worth(&mut self, points: f64) -> &mut Self {
         self.last().points = Some(points);
+        self
+    }
+
+    pub fn stating(&mut self, statement: Vec<Block>) -> &mut Self {
+        self.last().statement = statement;
         self
     }
 

@@ -1,5 +1,7 @@
 //! The words of a sheet.
 
+use report::{Block, Span};
+
 /// A sheet's text file, cut into its sections.
 ///
 /// ```text
@@ -86,6 +88,17 @@ impl Script {
 impl Section {
     fn is_named_by(&self, id: &str) -> bool {
         id.eq_ignore_ascii_case(&self.id) || self.id.split_once('.').is_some_and(|(group, _)| group == id)
+    }
+
+    /// A task with formulas or several lines is Markdown.
+    pub(crate) fn task_block(&self) -> Option<Block> {
+        let task = self.task.as_ref()?.trim();
+        let is_markdown = task.contains(['$', '\n']);
+        Some(if is_markdown {
+            Block::Quote { label: "Task".into(), spans: Span::markdown(task) }
+        } else {
+            Block::Task(task.into())
+        })
     }
 
     pub(crate) fn heading(&self) -> String {

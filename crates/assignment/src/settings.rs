@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::Definition;
 
 /// Goes through the command-line parser, so that a submission's settings meet the same checks as flags.
-pub(crate) fn parse(sheet: &dyn Definition, settings: &Settings) -> Result<ArgMatches> {
+pub fn parse(sheet: &dyn Definition, settings: &Settings) -> Result<ArgMatches> {
     let command = sheet.with_flags(Command::new("").no_binary_name(true).disable_help_flag(true));
     command.try_get_matches_from(flags(settings)).map_err(|error| {
         anyhow!("{}", error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "))

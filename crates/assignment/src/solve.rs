@@ -11,7 +11,7 @@ use report::prose::{self, Insets};
 use report::{Block, Detail, Document, File, Section, Span};
 use serde_json::{Map, Value, json};
 
-use crate::app::Job;
+use crate::job::Job;
 use crate::{Exercise, check, cover, notes, script, settings};
 
 /// In `results.json`. The digits beyond differ between CPUs, which would change a file that is committed.
@@ -141,12 +141,15 @@ impl Writer<'_> {
         let template = [include_str!("macros.md.j2"), &job.sheet.script().macros, &section.template].concat();
         let mut blocks = prose::fill(&template, values, &insets).with_context(|| format!("section {}", section.id))?;
         if section.id == "settings" {
+            blocks.splice(..0, exercise.into_iter().flat_map(|exercise| exercise.statement.clone()));
             blocks = cover::data_and_settings(job.sheet, &job.sources, blocks, &job.settings, &job.arguments())?;
         }
         self.answers.extend(section.task.as_ref().map(|_| (section.id.clone(), answer.unwrap_or_default())));
         let label = format!("Note by {}", job.flags.author.as_deref().unwrap_or("the author"));
         let note = self.notes.remove(&section.id).map(|spans| Block::Quote { label, spans });
-        let blocks = section.task.clone().map(Block::Task).into_iter().chain(blocks).chain(note).collect();
+        let statement = exercise.map(|exercise| exercise.statement.clone()).filter(|_| section.task.is_some());
+        let blocks =
+            section.task_block().into_iter().chain(statement.into_iter().flatten()).chain(blocks).chain(note).collect();
         Ok(Section { title: section.heading(), is_nested: section.is_nested, blocks })
     }
 }

@@ -26,11 +26,36 @@ pub struct Sources {
     /// A paragraph for each data set used.
     pub(crate) credits: Vec<String>,
     pub(crate) notes: Vec<String>,
+    /// The files that were read.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Sources {
     pub(crate) fn new(own_file: Option<PathBuf>, options: Options, roles: Roles, store: Store) -> Self {
-        Self { own_file, options, roles, store, stand_in: None, credits: Vec::new(), notes: Vec::new() }
+        Self {
+            own_file,
+            options,
+            roles,
+            store,
+            stand_in: None,
+            credits: Vec::new(),
+            notes: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Takes `file` and `roles` where the command line gives none.
+    pub fn default_to(&mut self, file: &Path, roles: Roles) {
+        self.own_file.get_or_insert(file.into());
+        let or = |given: &Vec<String>, default: Vec<String>| if given.is_empty() { default } else { given.clone() };
+        let given = &self.roles;
+        self.roles = Roles {
+            target: given.target.clone().or(roles.target),
+            features: or(&given.features, roles.features),
+            exclude: or(&given.exclude, roles.exclude),
+            categorical: or(&given.categorical, roles.categorical),
+            numeric: or(&given.numeric, roles.numeric),
+        };
     }
 
     /// The file given with `--data`.
@@ -64,6 +89,7 @@ impl Sources {
                 found => real.push(found?),
             }
         }
+        self.files.extend_from_slice(&real);
         let mut readers = Vec::new();
         for (i, path) in paths.iter().enumerate() {
             let set = course::entry(path).0;
@@ -84,6 +110,7 @@ impl Sources {
     /// One more file of the user's.
     pub fn open(&mut self, path: &Path) -> Result<Reader> {
         let reader = Reader::open(Input::open(path)?, &self.options)?;
+        self.files.push(path.into());
         self.credits.push(format!("The file {}, read as {}.", code(reader.name()), reader.describe()));
         Ok(reader)
     }

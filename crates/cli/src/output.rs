@@ -15,6 +15,13 @@ pub struct FontFlags {
     font: Vec<PathBuf>,
 }
 
+impl FontFlags {
+    pub fn paths(&self) -> &[PathBuf] {
+        self.font.iter().for_each(|path| data::protect(path));
+        &self.font
+    }
+}
+
 /// Writes `document` and `more` files, and removes our figures of an earlier report that this one lacks.
 pub fn write_report(
     folder: Folder,
@@ -23,8 +30,7 @@ pub fn write_report(
     more: Vec<File>,
     fonts: &FontFlags,
 ) -> Result<()> {
-    fonts.font.iter().for_each(|path| data::protect(path));
-    Ok(folder.write(&[report::files(document, with_pdf, &fonts.font)?, more].concat(), "figures/")?)
+    Ok(folder.write(&[report::files(document, with_pdf, fonts.paths())?, more].concat(), &["figures/"])?)
 }
 
 /// `values` against `lambdas`, in the order of λ. A log axis has no place for λ = 0.

@@ -83,6 +83,8 @@ pub struct Dataset {
     pub dropped_rows: usize,
     /// Whether it is delimited text that starts with data.
     pub lacks_header: bool,
+    /// The names of the columns that are used, in the order of the file.
+    pub header: Vec<String>,
     pub notes: Vec<String>,
 }
 
@@ -242,8 +244,10 @@ impl Selection {
             Ok(((parts, positions), tally))
         })?;
         let notes = tally.notes(&self);
+        let is_used = |name: &String| self.wanted.iter().any(|column| column.name == *name);
         Ok(Dataset {
             rows: Labelled::concatenate(parts),
+            header: reader.columns().map(|(name, _)| name.to_owned()).filter(is_used).collect(),
             selection: self,
             positions,
             lacks_header: reader.lacks_header(),

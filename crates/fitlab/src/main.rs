@@ -17,6 +17,12 @@ enum Command {
     Fit(Box<fit::Flags>),
     /// Write a saved model's prediction for each row, as CSV
     Predict(predict::Flags),
+    /// Solve, hand out and check an instructor's own exercises, from one TOML file
+    #[command(disable_help_flag = true)]
+    Sheet {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<std::ffi::OsString>,
+    },
     /// Print a completion script for a shell
     Completions { shell: Shell },
 }
@@ -27,6 +33,7 @@ fn main() -> ExitCode {
         Command::Predict(flags) => {
             cli::exit_without_roles(predict::run(&flags).map_err(unwrapped).map(|()| ExitCode::SUCCESS))
         }
+        Command::Sheet { arguments } => sheet_file::run(arguments),
         Command::Completions { shell } => cli::exit(cli::print_completions(shell, Command::command())),
     }
 }

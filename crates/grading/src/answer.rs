@@ -127,6 +127,14 @@ impl Key {
         Self { setting: Some(setting), ..self }
     }
 
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn hint(&self) -> &'static str {
+        self.hint
+    }
+
     pub(crate) fn is_required(&self) -> bool {
         matches!(self.role, Role::Asked | Role::Either)
     }

@@ -1,6 +1,9 @@
 //! Zips: packed reproducibly, and read without touching the disk.
 
+use std::fs::File;
 use std::io::{Cursor, Read, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use zip::write::SimpleFileOptions;
@@ -21,7 +24,7 @@ pub fn pack(files: impl IntoIterator<Item = (String, String)>) -> Result<Vec<u8>
 }
 
 /// The path of an entry, with `/` where Windows has `\`. `None` for a folder, and for what macOS adds to every zip.
-pub(crate) fn path_of(raw: &[u8], decoded: &str) -> Option<String> {
+fn path_of(raw: &[u8], decoded: &str) -> Option<String> {
     // Many programs write UTF-8 without saying so.
     let path = str::from_utf8(raw).unwrap_or(decoded).replace('\\', "/");
     (!path.ends_with('/') && !path.split('/').any(is_clutter)).then_some(path)
@@ -37,4 +40,32 @@ pub(crate) fn for_each(zip: &[u8], visit: &mut dyn FnMut(String, &mut dyn Read) 
         }
     }
     Ok(())
+}
+
+/// A zip on disk, which may be larger than memory.
+#[derive(Clone)]
+pub(crate) struct Archive(Arc<Mutex<ZipArchive<File>>>);
+
+impl Archive {
+    pub fn open(path: &Path) -> Result<Self> {
+        data::protect(path);
+        Ok(Self(Arc::new(Mutex::new(ZipArchive::new(File::open(path)?)?))))
+    }
+
+    /// The path and the index of each file, and a number that orders them by their last change.
+    pub fn files(&self) -> Vec<(String, usize, u64)> {
+        let zip = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = zip.len();
+        let about = |index: usize| {
+            let entry = zip.by_index_raw(index).ok()?;
+            let time = entry.last_modified().unwrap_or_default();
+            let path = path_of(entry.name_raw(), &entry.name().ok()?)?;
+            Some((path, index, u64::from(time.datepart()) << 16 | u64::from(time.timepart())))
+        };
+        (0..count).filter_map(about).collect()
+    }
+
+    pub fn read(&self, index: usize, visit: &mut dyn FnMut(&mut dyn Read) -> Result<()>) -> Result<()> {
+        visit(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).by_index(index)?)
+    }
 }

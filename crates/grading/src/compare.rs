@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::answer::Role;
 use crate::given::{Given, Written};
-use crate::{Key, Node};
+use crate::{Key, Node, curve};
 
 /// A guess "of the right size" lands within this share of the true value.
 pub(crate) const NEAR: f64 = 0.05;
@@ -48,11 +48,18 @@ pub(crate) struct Match {
     pub entries: Option<Vec<Entry>>,
     /// Where in printed output it was found.
     pub places: Vec<String>,
+    /// The positions of the printed numbers that it was found in.
+    pub printed: Vec<usize>,
 }
 
 impl Match {
     pub fn fits(&self) -> bool {
         self.is_answered && !self.differs && !self.is_coarse
+    }
+
+    /// What it is worth that a count agrees. A round one is a limit or a share, which many recipes have in common.
+    pub fn digits_of_count(count: usize) -> f64 {
+        if count.is_multiple_of(100) { 0.0 } else { (2.0 * NEAR * count as f64).log10().max(0.0) }
     }
 
     fn absorb(&mut self, other: Self) {
@@ -214,10 +221,7 @@ impl Comparer {
     fn count(&mut self, count: usize, given: &Given) -> bool {
         let value = given.written().map_or(f64::NAN, |written| written.value);
         self.found.is_far |= (value / count as f64 - 1.0).abs() > NEAR;
-        // A round count is a limit or a share, which many recipes have in common.
-        if value == count as f64 && !count.is_multiple_of(100) {
-            self.found.evidence.push((value, (2.0 * NEAR * value).log10().max(0.0)));
-        }
+        self.found.evidence.extend((value == count as f64).then(|| (value, Match::digits_of_count(count))));
         value == count as f64
     }
 
@@ -256,36 +260,13 @@ impl Comparer {
             _ => None,
         };
         let entry = |(i, value): &(String, Given)| Some((Some(i.parse().ok()?), value.written()?));
-        let points: Option<Vec<(Option<usize>, Written)>> = match given {
+        let points: Option<Vec<curve::Point>> = match given {
             Given::Table(entries) => entries.iter().map(entry).collect(),
             _ => given.vector().iter().map(pair).collect(),
         };
-        let Some(points) = points.filter(|_| !curve.is_empty()) else { return false };
-        let size = curve.iter().copied().filter(|value| value.is_finite()).fold(0.0, f64::max);
-        // Differences of nearly equal losses are mostly rounding, and a curve that overflows has no more points.
-        let is_on = |i: usize, written: &Written| {
-            let value = curve[i.min(curve.len() - 1)];
-            let has_ended =
-                i + 1 >= curve.len() && (written.value.is_nan() || written.value.abs() > 1e100) && value.abs() > 1e100;
-            has_ended
-                || written.agrees_with(value)
-                || (written.value - value).abs() <= 1e-11 * size
-                || (written.is_rounded(value) && written.half_unit <= 5e-4 * size)
-        };
-        let mut at = 0;
-        let mut has_moved = false;
-        for (stated, written) in &points {
-            // Programs count from 0 or from 1, and print before or after the step.
-            let candidates = stated.map_or(at..curve.len(), |i| i.saturating_sub(1)..i.saturating_add(2));
-            let Some(i) = candidates.into_iter().find(|&i| is_on(i, written)) else { return false };
-            at = i.min(curve.len() - 1);
-            has_moved |= !is_on(0, written) && written.agrees_with(curve[at]);
-            let gap = if stated.is_some() { f64::INFINITY } else { (curve[at] - curve[at.saturating_sub(1)]).abs() };
-            let digits = (gap.min(NEAR * written.value.abs()) / written.tolerance(curve[at])).log10();
-            self.found.evidence.extend((digits > 0.0).then_some((written.value, digits)));
-        }
+        let evidence = points.and_then(|points| curve::evidence(curve, &points));
         self.found.has_fractions = true;
-        has_moved
+        evidence.map(|evidence| self.found.evidence.extend(evidence)).is_some()
     }
 }
 

@@ -159,6 +159,10 @@ impl Free {
         Self { key, range: (f64::MIN, f64::MAX), values: (1, 1), is_file: false, spellings: &[] }
     }
 
+    pub fn key(&self) -> &'static str {
+        self.key
+    }
+
     /// The name of a file that is handed in too.
     pub const fn file(key: &'static str) -> Self {
         Self { is_file: true, ..Self::new(key) }

@@ -12,18 +12,21 @@ use serde_json::Value;
 
 use crate::given::{self, Given};
 use crate::hand_in::HandIn;
+use crate::printed::Printout;
 use crate::{Class, File, Free, Question, Settings};
 
 /// Of an answer file, and of a file that it names.
 const MOST_BYTES: usize = 4 << 20;
 
-/// The file with the most answers, and its content.
-pub(crate) fn answer_file<'a>(files: &'a [File], assignment: &str) -> Result<Option<(&'a File, Given)>> {
+/// The latest file with answers, or the one with the most, and its content.
+pub(crate) fn answer_file<'a>(
+    files: impl Iterator<Item = &'a File>,
+    assignment: &str,
+    remarks: &mut Vec<String>,
+) -> Result<Option<(&'a File, Given)>> {
     let mut found = Vec::new();
     let mut failure = None;
-    for file in
-        files.iter().filter(|file| file.has_extension(&["toml", "json", "txt", "md"]) || !file.name().contains('.'))
-    {
+    for file in files.filter(|file| file.has_extension(&["toml", "json", "txt", "md"]) || !file.name().contains('.')) {
         match read(file, assignment) {
             Ok(given) => found.push((file, given)),
             Err(error) if file.has_extension(&["toml", "json"]) => {
@@ -32,7 +35,13 @@ pub(crate) fn answer_file<'a>(files: &'a [File], assignment: &str) -> Result<Opt
             Err(_) => {}
         }
     }
-    let best = found.into_iter().max_by_key(|(_, given)| given.get("answers").map_or(0, filled));
+    let filled = |given: &Given| given.get("answers").map_or(0, filled);
+    found.sort_by_key(|(file, given)| (filled(given) > 0, file.attempt, filled(given)));
+    let best = found.pop();
+    let others = found.iter().filter(|(_, given)| filled(given) > 0).take(5);
+    remarks.extend(others.map(|(file, _)| {
+        format!("The answers in {} were not checked, since another file has answers too.", code(&file.path))
+    }));
     failure.filter(|_| best.is_none()).map_or(Ok(best), Err)
 }
 
@@ -51,7 +60,7 @@ fn read(file: &File, assignment: &str) -> Result<Given> {
 }
 
 /// How many values are filled in.
-fn filled(given: &Given) -> usize {
+pub(crate) fn filled(given: &Given) -> usize {
     match given {
         Given::Table(entries) => entries.iter().map(|(_, value)| filled(value)).sum(),
         Given::List(items) => items.iter().map(filled).sum::<usize>().min(items.len().max(1)),
@@ -91,6 +100,21 @@ impl Variant {
 
     pub fn built(&self, chooser: &Chooser) -> Option<&Built> {
         self.built.get_or_init(|| chooser.build(&self.choices).ok()).as_ref()
+    }
+
+    /// These choices, then these without each one, and last with only the files among them.
+    pub fn and_without_each(&self) -> Vec<Self> {
+        let choices = &self.choices;
+        let without =
+            (0..choices.len()).filter(|&i| !choices[i].0.is_file).map(|i| [&choices[..i], &choices[i + 1..]].concat());
+        let only_files =
+            (choices.len() > 1).then(|| choices.iter().filter(|choice| choice.0.is_file).cloned().collect());
+        [choices.clone()].into_iter().chain(without).chain(only_files).map(Self::new).collect()
+    }
+
+    pub fn has_rare_seed(&self) -> bool {
+        let seed = self.choices.iter().find(|(free, _)| free.key == "seed").and_then(|(_, seed)| seed.written());
+        seed.is_some_and(|seed| !crate::search::FAVOURITE_SEEDS.contains(&(seed.value as u32)))
     }
 
     pub fn states(&self, key: &str) -> bool {
@@ -147,6 +171,28 @@ impl Chooser<'_> {
             }
         };
         Variant::new(all.choices.into_iter().filter(|choice| is_valid(choice)).collect())
+    }
+
+    /// `stated`, and for the other settings what the constants of `printout` suggest, the likeliest first.
+    pub fn guessed(&self, stated: &Variant, printout: &Printout) -> Vec<Variant> {
+        const MOST_GUESSES: usize = 8;
+        const MOST_VARIANTS: usize = 40;
+        let constants = printout.constants();
+        let mut ranked = vec![(0, stated.choices.clone())];
+        for free in self.class.free_settings().filter(|free| !stated.states(free.key)) {
+            let guesses = printout.guesses(&constants, free).into_iter().map(|guess| vec![(*free, guess)]);
+            let valid = guesses.take(5 * MOST_GUESSES).filter(|choice| self.build(choice).is_ok());
+            let mut options: Vec<Vec<Choice>> = valid.take(MOST_GUESSES).collect();
+            // The sheet's default comes second, as the first guess may be no setting at all.
+            options.insert(options.len().min(1), Vec::new());
+            let with = |(rank, choices): &(usize, Vec<Choice>)| {
+                Vec::from_iter((*rank..).zip(options.iter().map(|option| [&choices[..], option].concat())))
+            };
+            ranked = ranked.iter().flat_map(with).collect();
+            ranked.sort_by_key(|(rank, _)| *rank);
+            ranked.truncate(MOST_VARIANTS);
+        }
+        ranked.into_iter().map(|(_, choices)| Variant::new(choices)).collect()
     }
 
     fn build(&self, choices: &[Choice]) -> Result<Built> {
@@ -268,7 +314,7 @@ fn train_rows(free: &Free, list: &Given, table: Option<&Table>) -> Result<recipe
 }
 
 /// The values under `key`, in the shape of the lists and tables that hold them.
-fn gathered(given: &Given, key: &str) -> Option<Given> {
+pub(crate) fn gathered(given: &Given, key: &str) -> Option<Given> {
     match given {
         Given::List(items) => items.iter().map(|item| gathered(item, key)).collect::<Option<_>>().map(Given::List),
         Given::Table(entries) => given.get(key).cloned().or_else(|| {

@@ -63,9 +63,10 @@ pub fn template(class: &Class) -> Result<String> {
         "# {}: {}\n#\n\
          # Replace each \"\" with your answer, pasted as your program prints it, with at least three significant digits.\n\
          # Write a list as [1.23, 4.56], and an unbounded side as inf or -inf. Weights start with the bias.\n\
-         # Leave blank what you did not do: every part earns its own points.\n\n[settings]\n",
+         # Leave blank what you did not do: every part earns its own points.\n{}\n[settings]\n",
         class.assignment.name(),
-        class.assignment.title().replace('\n', " ")
+        class.assignment.title().replace('\n', " "),
+        class.variant.as_ref().map(|code| format!("\nvariant = \"{code}\"\n")).unwrap_or_default()
     );
     let is_fixed = class.free_settings().next().is_none();
     text += if is_fixed {
@@ -98,3 +99,51 @@ pub fn template(class: &Class) -> Result<String> {
     }
     Ok(text)
 }
+
+/// A cell for the end of a notebook, which prints the answers on one line.
+pub fn python_template(class: &Class) -> Result<String> {
+    let name = class.assignment.name();
+    let mut text = format!(
+        "# {name}: paste this cell at the end of your notebook. Put your own variable in place of each None,\n\
+         # leave None what you did not do, run the cell, and save the notebook with its output.\n\
+         import json\n\nfitlab_settings = {{\n"
+    );
+    for free in class.free_settings() {
+        let example = if free.key == "train_rows" { ", such as X_train.index" } else { "" };
+        writeln!(text, "    \"{}\": None,  # {}{example}", free.key, described(class, free).0)?;
+    }
+    text += "}\nfitlab_answers = {}\n";
+    for (question, parts) in asked(class)? {
+        writeln!(text, "\n# {}", question.title.replace('\n', " "))?;
+        for (part, keys) in &parts {
+            let steps = [question.id.clone()].into_iter().chain(part.path.iter().map(Step::to_string));
+            writeln!(
+                text,
+                "fitlab_answers[{},] = {{",
+                steps.map(|step| Value::from(step).to_string()).collect::<Vec<_>>().join(", ")
+            )?;
+            for key in blanks(keys) {
+                writeln!(text, "    \"{}\": None,  # {}", key.name, key.hint)?;
+            }
+            text += "}\n";
+        }
+    }
+    let variant = class.variant.as_deref().unwrap_or_default();
+    Ok(text + &PYTHON_ENDING.replace("MARKER", crate::printed::MARKER).replace("VARIANT", variant))
+}
+
+const PYTHON_ENDING: &str = r#"
+
+def fitlab_plain(value):
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
+    return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
+fitlab_all = {"variant": "VARIANT", "settings": fitlab_settings, "answers": {}}
+for fitlab_path, fitlab_values in fitlab_answers.items():
+    fitlab_place = fitlab_all["answers"]
+    for fitlab_key in fitlab_path:
+        fitlab_place = fitlab_place.setdefault(fitlab_key, {})
+    fitlab_place.update({key: value for key, value in fitlab_values.items() if value is not None})
+print("MARKER", json.dumps(fitlab_all, default=fitlab_plain))
+"#;

@@ -7,7 +7,7 @@ use recipe::{Departure, Trace};
 
 use crate::class::Outline;
 use crate::compare::Entry;
-use crate::results::{Status, Verdict};
+use crate::results::{Origin, Status, Verdict};
 use crate::search::{self, Case, DRAWS, Explanation, Hypothesis, Trial};
 use crate::{Rubric, Step};
 
@@ -31,6 +31,8 @@ pub(crate) struct Finding {
     places: Vec<String>,
     /// Under the hypothesis that explains it.
     trial: Option<Rc<Trial>>,
+    is_printed: bool,
+    origin: Origin,
 }
 
 /// A finding for each item of `case`.
@@ -55,10 +57,11 @@ impl Finding {
             .or_else(|| case.attempt(Hypothesis::default(), item, true));
         let mut remarks = Vec::new();
         let status = match detail.as_ref().map(|trial| &trial.found) {
-            None => {
+            None if case.is_stated(item) => {
                 remarks.push("The answer cannot be recomputed under these settings.".into());
                 Status::Plausible
             }
+            None => Status::Missing,
             Some(found) if is_right && !found.is_incomplete => Status::Correct,
             Some(_) if first.is_some() && !is_right => Status::Wrong,
             Some(found) if is_right || !found.is_answered || !case.is_stated(item) => Status::Missing,
@@ -103,6 +106,8 @@ impl Finding {
             }),
             causes: members.into_iter().map(cause).collect(),
             percentile: None,
+            is_printed: !case.is_stated(item),
+            origin: origin(case, first, item),
             remarks,
             entries: found.entries.unwrap_or_default(),
             places: found.places,
@@ -133,6 +138,25 @@ impl Finding {
     }
 }
 
+/// Who else could have come to the same numbers honestly.
+fn origin(case: &Case, hypothesis: Option<Hypothesis>, item: usize) -> Origin {
+    let Some(hypothesis) = hypothesis else { return Origin::Personal };
+    let stated = &case.variants[0];
+    let is_contradicted =
+        case.is_stated(item) && (hypothesis.variant > 0 || (hypothesis.seed.is_some() && stated.states("seed")));
+    let trace = case.trial(hypothesis, item).map(|trial| trial.trace).unwrap_or_default();
+    let has_own_file = !trace.has_recipes && stated.choices.iter().any(|choice| choice.0.is_file);
+    let chose_draws = stated.states("train_rows") || stated.states("start") || stated.has_rare_seed();
+    if (hypothesis.claim.is_some() && trace.uses_own_draws) || is_contradicted || has_own_file {
+        Origin::Personal
+    } else if chose_draws && trace.runs > 0 {
+        Origin::Unusual
+    } else {
+        Origin::Common
+    }
+}
+
+const NOT_FOUND: &str = "Not all of this answer was found in the printed output, so a person will look at it.";
 const UNEXPLAINED: &str = "No known choice or mistake gives these numbers.";
 
 fn feedback(departure: &Departure, is_mistake: bool) -> String {
@@ -213,14 +237,19 @@ pub(crate) fn verdict(case: &Case, outline: &Outline, findings: Vec<(usize, Find
     let is_tie = findings.iter().any(|finding| finding.is_tie);
     let tie = is_tie
         .then(|| "The numbers do not tell these mistakes apart: any of them gives what you submitted.".to_owned());
-    let remarks = findings.iter().flat_map(|finding| finding.remarks.iter().cloned());
+    let is_unfound = |finding: &Finding| finding.is_printed && finding.status == Status::Missing;
+    let is_unfound = status != Status::Correct && findings.iter().any(is_unfound);
+    let remarks =
+        findings.iter().flat_map(|finding| finding.remarks.iter().cloned()).chain(is_unfound.then(|| NOT_FOUND.into()));
+    let answered = findings.iter().filter(|finding| finding.status != Status::Missing);
     let max_score = if outline.is_scored { rubric.points(outline).unwrap_or(1.0) } else { 0.0 };
     Verdict {
         cause: Some(distinct(headline).join(if is_tie { " or " } else { " and " })).filter(|cause| !cause.is_empty()),
         causes: distinct(causes.iter().map(|cause| cause.0.to_owned())),
         percentile: findings.iter().find_map(|finding| finding.percentile),
         score: if status == Status::Correct { max_score } else { (credit * max_score * 1e6).round() / 1e6 },
-        needs_review: outline.is_scored && has(Status::Plausible),
+        needs_review: outline.is_scored && (has(Status::Plausible) || is_unfound),
+        origin: answered.map(|finding| finding.origin).max().unwrap_or_default(),
         feedback: distinct(tie.into_iter().chain(causes.iter().map(|cause| cause.1.clone())).chain(remarks)),
         places: distinct(findings.iter().flat_map(|finding| finding.places.iter().cloned())),
         values: findings.into_iter().flat_map(|finding| finding.entries).collect(),

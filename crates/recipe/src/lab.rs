@@ -186,6 +186,13 @@ impl<'a> Lab<'a> {
         self.notes().1.iter().filter_map(Run::gain).reduce(f64::max)
     }
 
+    /// For each run so far, the share of the way from its start to the minimum that it went. `None` if it diverged.
+    pub fn progress(&self) -> Vec<Option<f64>> {
+        let mut runs = self.notes().1.clone();
+        runs.dedup_by(|a, b| Arc::ptr_eq(&a.trained, &b.trained));
+        runs.iter().map(Run::progress).collect()
+    }
+
     fn notes(&self) -> MutexGuard<'_, (Trace, Vec<Run>)> {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner)
     }

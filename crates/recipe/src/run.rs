@@ -227,6 +227,14 @@ impl Run {
         (self.stop() != Stop::Diverged && gain > -1e-9).then_some(gain)
     }
 
+    pub(crate) fn progress(&self) -> Option<f64> {
+        let trainer = &self.trained.trainer;
+        let f = trainer.objective().ok().filter(|_| self.stop() != Stop::Diverged)?;
+        let first = f.at(self.start()).value;
+        let whole = first - f.at(trainer.minimum().ok()?).value;
+        Some(if whole > 0.0 { (first - self.outcome().end.value) / whole } else { 1.0 })
+    }
+
     fn has_overflowed(&self) -> bool {
         self.recipe.stop.runs_on && self.stop() == Stop::Diverged
     }

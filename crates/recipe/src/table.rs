@@ -16,6 +16,8 @@ pub struct Table {
     pub given_test_rows: usize,
     /// Whether its file starts with data, which a reader may take for a header.
     pub lacks_header: bool,
+    /// The names of its columns and its target, in the order of its file.
+    pub header: Vec<String>,
 }
 
 impl Table {
@@ -23,6 +25,7 @@ impl Table {
         Self {
             name: name.into(),
             target: dataset.selection.target().into(),
+            header: dataset.header,
             rows: dataset.rows,
             positions: dataset.positions,
             dropped_rows: dataset.dropped_rows,
@@ -42,12 +45,40 @@ impl Table {
             dropped_rows: 0,
             given_test_rows: 0,
             lacks_header: false,
+            header: vec!["x".into(), "y".into()],
         }
     }
 
     #[must_use]
     pub fn with_test_rows(self, test: Labelled) -> Self {
         Self { given_test_rows: test.rows(), rows: Labelled::concatenate(vec![self.rows, test]), ..self }
+    }
+
+    /// Just these rows, as a file of their own with a header. The given test rows must stay last.
+    #[must_use]
+    pub fn only(&self, rows: &[usize]) -> Self {
+        Self {
+            name: self.name.clone(),
+            target: self.target.clone(),
+            rows: self.rows.select(rows),
+            positions: (0..rows.len()).collect(),
+            dropped_rows: 0,
+            given_test_rows: self.given_test_rows,
+            lacks_header: false,
+            header: self.header.clone(),
+        }
+    }
+
+    /// With every number rounded to an `f32`.
+    #[must_use]
+    pub fn in_single_precision(&self) -> Self {
+        let round = |value: f64| f64::from(value as f32);
+        let column = |column: &Column| match column.as_numbers() {
+            Some(values) => Column::numbers(&column.name, values.iter().copied().map(round).collect()),
+            None => column.clone(),
+        };
+        let features = Frame::new(self.rows.rows(), self.rows.features.columns().iter().map(column).collect());
+        Self { rows: Labelled { features, y: self.rows.y.mapv(round) }, ..self.clone() }
     }
 
     pub fn has_words(&self) -> bool {

@@ -7,11 +7,13 @@ use fitlab_core::optimizers::{Outcome, Point, Step, Stop, iterate};
 use fitlab_core::textbook::{self, minimize_gd, ridgereg, sgd_epoch, steplength_armijo, steplength_bold_driver};
 
 use crate::training::{Observer, Trainer};
-use crate::{Error, Method, Result, Stopping, Test};
+use crate::{Bias, Error, Method, Result, Stopping, Test};
 
 pub(crate) fn train(trainer: &Trainer, observe: &mut Observer) -> Result<(Outcome, usize)> {
     let rows = trainer.prepared.train().with_ones_column();
-    let x = &rows.x().to_matrix();
+    let mut x = rows.x().to_matrix();
+    x.column_mut(0).fill(f64::from(trainer.recipe.bias != Bias::None));
+    let x = &x;
     let t = &rows.y().to_owned();
     let c = trainer.recipe.loss.scale(t.len());
     let Stopping { test, epsilon, max_iterations, runs_on } = trainer.stopping();
@@ -21,7 +23,7 @@ pub(crate) fn train(trainer: &Trainer, observe: &mut Observer) -> Result<(Outcom
             let stop = if steps < max_iterations { Stop::Converged } else { Stop::MaxIterations };
             Ok((trainer.ended(w, stop, steps)?, 0))
         }
-        _ if trainer.lambda() > 0.0 => Err(Error::Unsuitable("the textbook has a penalty only in `ridgereg`")),
+        Method::Sgd { .. } if trainer.lambda() > 0.0 => Err(Error::Unsuitable("the textbook's SGD has no penalty")),
         method if runs_on || matches!(method, Method::Sgd { .. }) => {
             let alpha = trainer.step_length()?;
             let mut orders = trainer.sgd()?;
@@ -37,7 +39,10 @@ pub(crate) fn train(trainer: &Trainer, observe: &mut Observer) -> Result<(Outcom
             Ok((iterate(&*trainer.objective()?, trainer.start()?, &mut advance, &trainer.until()?, observe), 0))
         }
         method => {
-            let f = |w: &Vector| textbook::loss(x, t, c, w);
+            // The penalty λ‖w‖² leaves out the bias.
+            let lambda = c * trainer.lambda();
+            let slopes = |w: &Vector| Vector::from_shape_fn(w.len(), |j| if j == 0 { 0.0 } else { w[j] });
+            let f = |w: &Vector| textbook::loss(x, t, c, w) + lambda * slopes(w).pow2().sum();
             let evaluations = Cell::new(0);
             let counted = |w: &Vector| {
                 evaluations.set(evaluations.get() + 1);
@@ -66,7 +71,7 @@ pub(crate) fn train(trainer: &Trainer, observe: &mut Observer) -> Result<(Outcom
                 steps += 1;
                 observe(alpha, w);
             };
-            let gradient = &|w: &Vector| textbook::gradient(x, t, c, w);
+            let gradient = &|w: &Vector| textbook::gradient(x, t, c, w) + 2.0 * lambda * slopes(w);
             let parts = textbook::Method { f: &f, gradient, step_length, has_converged, record };
             let (w, stop) = minimize_gd(parts, trainer.start()?, max_iterations);
             // Each search also evaluates f where it starts.

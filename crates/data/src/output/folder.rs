@@ -52,8 +52,8 @@ impl Folder {
         self.record.extend(self.checksum_on_disk(name).map(|sum| (name.into(), sum)));
     }
 
-    /// Writes all of `files` or none. Then removes our unchanged files under `pruned` that are not among them.
-    pub fn write(self, files: &[Named], pruned: &str) -> Result<()> {
+    /// Writes all of `files` or none. Then removes our other unchanged files whose names start as `pruned` do.
+    pub fn write(self, files: &[Named], pruned: &[&str]) -> Result<()> {
         let new: BTreeMap<&String, String> = files.iter().map(|(name, bytes)| (name, checksum(bytes))).collect();
         for (name, sum) in &new {
             self.check(name, sum)?;
@@ -69,7 +69,8 @@ impl Folder {
         for entry @ (name, sum) in self.record.iter().filter(|(name, _)| !new.contains_key(name)) {
             let path = resolved(&self.path).join(name);
             let is_unchanged = self.checksum_on_disk(name).as_ref() == Some(sum);
-            let is_stale = name.starts_with(pruned) && is_unchanged && check_output(&path).is_ok();
+            let is_stale =
+                pruned.iter().any(|start| name.starts_with(start)) && is_unchanged && check_output(&path).is_ok();
             if is_stale {
                 std::fs::remove_file(&path).map_err(|error| cannot_write(&path, error))?;
             } else if path.exists() {

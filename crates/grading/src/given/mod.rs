@@ -73,6 +73,16 @@ impl Given {
         self.vector().iter().map(Self::written).collect()
     }
 
+    /// Every number in it, at any depth.
+    pub fn all_numbers(&self) -> Vec<Written> {
+        match self {
+            Self::Number(written, _) => vec![*written],
+            Self::Text(_) => Vec::new(),
+            Self::List(items) => items.iter().flat_map(Self::all_numbers).collect(),
+            Self::Table(entries) => entries.iter().flat_map(|entry| entry.1.all_numbers()).collect(),
+        }
+    }
+
     /// As the value of a setting.
     pub fn to_json(&self) -> Value {
         match self {

@@ -3,6 +3,7 @@
 use report::{Block, Detail, Document, Section, Table, digits, listed};
 use serde_json::Value;
 
+use super::review::Mark;
 use super::{Graded, Results, Status, Verdict};
 use crate::compare::{Agreement, Entry};
 
@@ -44,19 +45,26 @@ impl Verdict {
         let table = Table::new(caption, header).rows(entries.into_iter().take(ENTRIES_SHOWN).map(row));
         let is_blank = self.status == Status::Missing && self.values.iter().all(|entry| entry.given.is_none());
         let places = (!self.places.is_empty()).then(|| format!("Found in {}.", listed(&self.places)));
-        Section::new(format!("{} {}: {}, {}", self.id, self.title, self.summary(), points(self.score, self.max_score)))
-            .alerts(self.feedback.iter().cloned().chain(places))
-            .alerts((is_blank && self.feedback.is_empty()).then(|| "No answer was given.".to_owned()))
-            .with((!is_blank && !table.rows.is_empty()).then_some(Block::Table(table)))
+        Section::new(format!(
+            "{} {}: {}, {}",
+            self.id,
+            self.title,
+            self.summary(),
+            if self.is_undecided() { "to be reviewed".into() } else { points(self.points(), self.max_score) }
+        ))
+        .alerts(self.feedback.iter().cloned().chain(places).chain(self.mark.as_ref().and_then(Mark::remark)))
+        .alerts((is_blank && self.feedback.is_empty()).then(|| "No answer was given.".to_owned()))
+        .with((!is_blank && !table.rows.is_empty()).then_some(Block::Table(table)))
     }
 }
 
 impl Graded {
     pub(super) fn left_to_grader(&self) -> String {
-        let named = self.by_hand.iter().map(|exercise| match exercise.points {
-            Some(points) => format!("{} ({points} points)", exercise.id),
-            None => exercise.id.clone(),
-        });
+        let named =
+            self.by_hand.iter().filter(|exercise| exercise.marked().is_none()).map(|exercise| match exercise.points {
+                Some(points) => format!("{} ({points} points)", exercise.id),
+                None => exercise.id.clone(),
+            });
         let exercises =
             Some(listed(named)).filter(|names| !names.is_empty()).map(|names| format!(", including {names}"));
         format!("Left to the grader: all explanations and plots{}.", exercises.unwrap_or_default())
@@ -69,13 +77,18 @@ impl Graded {
     /// Each exercise, and last the total.
     fn sections(&self, reveal: bool) -> Vec<Section> {
         let remarks = self.unreadable().into_iter().chain(self.remarks.iter().cloned()).chain([self.left_to_grader()]);
-        let total = Section::new(format!("Score: {}", points(self.score(), self.max_score()))).alerts(remarks);
-        self.verdicts
-            .iter()
-            .filter(|_| self.error.is_none())
-            .map(|verdict| verdict.section(reveal))
-            .chain([total])
-            .collect()
+        let so_far = if self.is_undecided() { " so far" } else { "" };
+        let total = Section::new(format!("Score{so_far}: {}", points(self.score(), self.max_score()))).alerts(remarks);
+        let by_hand = self.by_hand.iter().filter_map(|exercise| {
+            let marked =
+                exercise.marked().map(|(score, out_of)| format!(": {}", points(score, out_of))).unwrap_or_default();
+            Some(
+                Section::new(format!("{} {}{marked}", exercise.id, exercise.title))
+                    .alerts(exercise.mark.as_ref()?.remark()),
+            )
+        });
+        let verdicts = self.verdicts.iter().filter(|verdict| self.error.is_none() || verdict.mark.is_some());
+        verdicts.map(|verdict| verdict.section(reveal)).chain(by_hand).chain([total]).collect()
     }
 
     pub(super) fn page(&self, title: &str, reveal: bool) -> String {
@@ -104,17 +117,27 @@ impl Results {
                     student.verdicts.iter().find(|verdict| verdict.id == **id).map(Verdict::summary).unwrap_or_default()
                 }
             };
-            [student.name.clone(), points(student.score(), student.max_score())]
-                .into_iter()
-                .chain(ids.iter().map(cell))
-                .collect::<Vec<_>>()
+            [
+                student.name.clone(),
+                points(student.score(), student.max_score()) + if student.is_undecided() { " ?" } else { "" },
+            ]
+            .into_iter()
+            .chain(ids.iter().map(cell))
+            .collect::<Vec<_>>()
         };
         let header = ["Submission", "Score"].into_iter().chain(ids.iter().map(|id| id.as_str()));
-        let table = Table::new(format!("{} submissions.", students.len()), header).rows(students.iter().map(row));
+        let table = Table::new(
+            format!("{} submissions. A score with ? waits for a mark in review.csv.", students.len()),
+            header,
+        )
+        .rows(students.iter().map(row));
         let unread = students
             .iter()
             .filter_map(|student| Some(format!("{} could not be checked: {}", student.name, student.error.as_ref()?)));
-        let notes = unread.chain(students.first().map(Graded::left_to_grader));
+        let copied = students.iter().filter_map(|student| {
+            Some(format!("{} has the numbers of the variant of {}.", student.name, student.copied_variant.as_ref()?))
+        });
+        let notes = unread.chain(copied).chain(students.first().map(Graded::left_to_grader));
         report::terminal(&[Section::new("Results").table(table).alerts(notes)], Detail::Answers)
     }
 }

@@ -1,7 +1,9 @@
 //! What is known of a class. It is kept in the output folder, so that checking one student updates one row.
 
 mod feedback;
+mod overview;
 mod programs;
+mod review;
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::class::Outline;
 use crate::compare::Entry;
+use crate::given::Written;
+use crate::hand_in::{Account, HandIn};
+use review::{Mark, Review};
 
 /// It holds the expected values, so it is for the grader alone.
 const RECORD: &str = "class.json";
@@ -28,6 +33,19 @@ impl Status {
     pub fn name(self) -> &'static str {
         ["correct", "plausible", "wrong", "missing"][self as usize]
     }
+}
+
+/// Who else could come to the same numbers by themselves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Origin {
+    /// Anyone who follows the sheet.
+    #[default]
+    Common,
+    /// Whoever picks the same rare seed, rows or start.
+    Unusual,
+    /// No one: they come from random draws, from no known recipe, or from other settings than those stated.
+    Personal,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,6 +66,9 @@ pub(crate) struct Verdict {
     /// Where in the hand-in its numbers stand.
     pub places: Vec<String>,
     pub values: Vec<Entry>,
+    pub origin: Origin,
+    #[serde(skip_deserializing)]
+    pub mark: Option<Mark>,
 }
 
 impl Verdict {
@@ -65,7 +86,28 @@ impl Verdict {
             feedback: Vec::new(),
             places: Vec::new(),
             values: Vec::new(),
+            origin: Origin::Common,
+            mark: None,
         }
+    }
+
+    /// The grader's own points, if given.
+    pub fn points(&self) -> f64 {
+        self.mark.as_ref().and_then(|mark| mark.points).unwrap_or(self.score)
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        self.needs_review && self.mark.as_ref().is_none_or(|mark| mark.points.is_none())
+    }
+
+    pub fn is_explained(&self) -> bool {
+        self.status == Status::Correct || self.cause.is_some() || self.score > 0.0
+    }
+
+    pub fn given_numbers(&self) -> Vec<f64> {
+        let given =
+            self.values.iter().filter_map(|entry| Written::parse(entry.given.as_ref()?.trim_end_matches(", …")));
+        given.map(|written| written.value).collect()
     }
 }
 
@@ -75,12 +117,29 @@ pub(crate) struct ByHand {
     pub id: String,
     pub title: String,
     pub points: Option<f64>,
+    #[serde(skip)]
+    pub mark: Option<Mark>,
+}
+
+impl ByHand {
+    /// Its points and their maximum, once it is marked.
+    pub fn marked(&self) -> Option<(f64, f64)> {
+        self.mark.as_ref().and_then(|mark| Some((mark.points?, mark.out_of)))
+    }
 }
 
 /// One student.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Graded {
     pub(crate) name: String,
+    pub(crate) account: Option<Account>,
+    /// The id on the roster, where each student has a variant, and that of the variant whose numbers these are.
+    pub(crate) variant: Option<String>,
+    pub(crate) copied_variant: Option<String>,
+    pub(crate) is_our_output: bool,
+    /// All that it states or prints as results.
+    #[serde(skip)]
+    pub(crate) numbers: Vec<Written>,
     pub(crate) paths: Vec<PathBuf>,
     pub(crate) files: Vec<String>,
     /// Files beside the hand-in that it names.
@@ -94,17 +153,34 @@ pub struct Graded {
 }
 
 impl Graded {
-    pub(crate) fn score(&self) -> f64 {
-        self.verdicts.iter().fold(0.0, |sum, verdict| sum + verdict.score)
+    pub(crate) fn of(hand_in: &HandIn) -> Self {
+        let paths = hand_in.paths.iter().map(|path| resolved(path)).collect();
+        Self { name: hand_in.name.clone(), account: hand_in.account.clone(), paths, ..Self::default() }
     }
 
+    pub(crate) fn is_undecided(&self) -> bool {
+        self.verdicts.iter().any(Verdict::is_undecided)
+    }
+
+    pub(crate) fn score(&self) -> f64 {
+        let by_hand = self.by_hand.iter().filter_map(ByHand::marked).map(|(points, _)| points);
+        total(self.verdicts.iter().map(Verdict::points).chain(by_hand))
+    }
+
+    /// An exercise that is left to the grader counts once it is marked.
     pub(crate) fn max_score(&self) -> f64 {
-        self.verdicts.iter().fold(0.0, |sum, verdict| sum + verdict.max_score)
+        let by_hand = self.by_hand.iter().filter_map(ByHand::marked).map(|(_, out_of)| out_of);
+        total(self.verdicts.iter().map(|verdict| verdict.max_score).chain(by_hand))
     }
 
     pub fn is_all_correct(&self) -> bool {
         self.error.is_none() && self.verdicts.iter().all(|verdict| verdict.status == Status::Correct)
     }
+}
+
+/// Without the noise of adding tenths.
+fn total(points: impl Iterator<Item = f64>) -> f64 {
+    (points.sum::<f64>() * 1e6).round() / 1e6 + 0.0
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -114,12 +190,14 @@ pub struct Results {
     title: String,
     /// The ids of all exercises, in the sheet's order.
     exercises: Vec<String>,
-    students: Vec<Graded>,
+    pub(crate) students: Vec<Graded>,
+    #[serde(skip)]
+    review: Review,
 }
 
 impl Results {
-    /// What earlier runs left in `folder`.
-    pub fn load(folder: &Folder, assignment: &str, title: &str, exercises: Vec<String>) -> Result<Self> {
+    /// What earlier runs, and the grader, left in `folder`.
+    pub fn load(folder: &mut Folder, assignment: &str, title: &str, exercises: Vec<String>) -> Result<Self> {
         let path = folder.path().join(RECORD);
         let mut students = Vec::new();
         if let Some(bytes) = folder.read_own(RECORD) {
@@ -133,7 +211,18 @@ impl Results {
             );
             students = earlier.students;
         }
-        Ok(Self { version: 1, assignment: assignment.into(), title: title.into(), exercises, students })
+        Ok(Self {
+            version: 1,
+            assignment: assignment.into(),
+            title: title.into(),
+            exercises,
+            students,
+            review: Review::load(folder)?,
+        })
+    }
+
+    pub fn hand_ins(&self) -> usize {
+        self.students.len()
     }
 
     /// The student whose file or folder this is, or lies in.
@@ -144,8 +233,8 @@ impl Results {
     }
 
     /// Takes in the verdicts on `ids` of students that were just graded. Others stay, unless their hand-ins are gone
-    /// from a folder that was `checked`. Returns how many those others are.
-    pub fn update(&mut self, graded: &[Graded], ids: &[String], checked: &[PathBuf]) -> usize {
+    /// from a folder that was `checked`. Returns the students just graded, with the grader's marks.
+    pub fn update(&mut self, graded: &[Graded], ids: &[String], checked: &[PathBuf]) -> Result<Vec<Graded>> {
         let checked: Vec<PathBuf> = checked.iter().map(|path| resolved(path)).collect();
         let is_gone = |student: &Graded| {
             student.paths.iter().all(|path| checked.iter().any(|folder| path.parent() == Some(folder)))
@@ -163,12 +252,21 @@ impl Results {
             new.by_hand.sort_by_key(|exercise| order(&exercise.id));
             *old = new;
         }
-        self.students.len() - graded.len()
+        self.review.apply(&mut self.students)?;
+        let just_graded = |new: &Graded| {
+            let mut student = self.students.iter().find(|student| student.name == new.name)?.clone();
+            student.verdicts.retain(|verdict| ids.contains(&verdict.id));
+            student.by_hand.retain(|exercise| ids.contains(&exercise.id));
+            Some(student)
+        };
+        Ok(graded.iter().filter_map(just_graded).collect())
     }
 
-    /// The record, `grades.csv`, and a page for each student, which has the expected values only with `reveal`.
+    /// The record, `grades.csv`, `review.csv`, and a page for each student, which has the expected values only with `reveal`.
     pub fn files(&self, reveal: bool) -> Result<Vec<Named>> {
         let mut files = vec![(RECORD.into(), serde_json::to_vec(self)?), ("grades.csv".into(), self.grades()?)];
+        files.push((review::FILE.into(), self.review.updated(&self.students)?));
+        let mut for_moodle = Vec::new();
         let mut taken = std::collections::HashSet::new();
         for student in &self.students {
             let stem: String = student
@@ -179,7 +277,13 @@ impl Results {
                 .collect();
             let mut names = std::iter::once(stem.clone()).chain((2..).map(|i| format!("{stem}-{i}")));
             let free = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-            files.push((format!("feedback/{free}.md"), student.page(&self.title, reveal).into_bytes()));
+            let page = student.page(&self.title, reveal);
+            for_moodle
+                .extend(student.account.as_ref().and_then(Account::feedback_path).map(|path| (path, page.clone())));
+            files.push((format!("feedback/{free}.md"), page.into_bytes()));
+        }
+        if !for_moodle.is_empty() {
+            files.push(("feedback.zip".into(), crate::archive::pack(for_moodle)?));
         }
         Ok(files)
     }
@@ -188,6 +292,9 @@ impl Results {
     fn graded_ids(&self, students: &[Graded]) -> Vec<&String> {
         let is_graded =
             |id: &&String| students.iter().flat_map(|student| &student.verdicts).any(|verdict| verdict.id == **id);
-        self.exercises.iter().filter(is_graded).collect()
+        let is_marked = |id: &&String| {
+            students.iter().flat_map(|student| &student.by_hand).any(|it| it.id == **id && it.marked().is_some())
+        };
+        self.exercises.iter().filter(|id| is_graded(id) || is_marked(id)).collect()
     }
 }

@@ -18,13 +18,16 @@ impl Results {
                 .map(spreadsheet_text),
         )?;
         for student in &self.students {
+            // What is undecided is blank, so that no one takes it for a zero.
             let points = |id: &&String| {
-                student.verdicts.iter().find(|it| it.id == **id).map(|it| it.score.to_string()).unwrap_or_default()
+                let by_hand = student.by_hand.iter().find(|it| it.id == **id).and_then(|it| Some(it.marked()?.0));
+                let verdict = student.verdicts.iter().find(|it| it.id == **id && !it.is_undecided());
+                by_hand.or(verdict.map(Verdict::points)).map(|points| points.to_string()).unwrap_or_default()
             };
-            let review: Vec<&str> =
-                student.verdicts.iter().filter(|it| it.needs_review).map(|it| it.id.as_str()).collect();
+            let review: Vec<&str> = student.verdicts.iter().filter(|it| it.is_undecided()).map(|it| &*it.id).collect();
+            let score = if review.is_empty() { student.score().to_string() } else { String::new() };
             let error = spreadsheet_text(student.error.as_deref().unwrap_or_default());
-            let totals = [student.score().to_string(), student.max_score().to_string(), review.join(" "), error];
+            let totals = [score, student.max_score().to_string(), spreadsheet_text(&review.join(" ")), error];
             table.write_record(
                 [spreadsheet_text(&student.name)].into_iter().chain(ids.iter().map(points)).chain(totals),
             )?;
@@ -45,6 +48,8 @@ impl Graded {
                         student.verdicts.iter().map(|it| (it.id.clone(), json!(it))).collect::<Map<_, _>>().into()
                 }
             }
+            fields["undecided"] = json!(student.is_undecided());
+            fields["copied_variant"] = json!(student.copied_variant);
             fields["remarks"] = json!(student.remarks);
             fields["left_to_grader"] = student.by_hand.iter().map(|exercise| exercise.id.as_str()).collect();
             fields
@@ -52,18 +57,19 @@ impl Graded {
         json!({"submissions": students.iter().map(submission).collect::<Value>()})
     }
 
-    /// Gradescope's `results.json`, which the student sees. Its `output_format` is plain text, so that nothing a student wrote is shown as HTML.
+    /// Gradescope's `results.json`, which the student sees. It is plain text, so that nothing in it is taken for HTML.
     pub fn gradescope(&self, reveal: bool) -> Value {
         let test = |verdict: &Verdict| {
-            json!({
-                "name": format!("{} {}", verdict.id, verdict.title),
-                "number": verdict.id,
-                "score": verdict.score,
-                "max_score": verdict.max_score,
-                "status": if verdict.status == Status::Correct { "passed" } else { "failed" },
-                "output": self.unreadable().unwrap_or_else(|| report::terminal(&[verdict.section(reveal)], Detail::Answers)),
-                "output_format": "text",
-            })
+            let output =
+                self.unreadable().unwrap_or_else(|| report::terminal(&[verdict.section(reveal)], Detail::Answers));
+            let name = format!("{} {}", verdict.id, verdict.title);
+            let mut test = json!({"name": name, "number": verdict.id, "output": output, "output_format": "text"});
+            if !verdict.is_undecided() || verdict.status == Status::Wrong || self.error.is_some() {
+                test["score"] = json!(verdict.points());
+                test["max_score"] = json!(verdict.max_score);
+                test["status"] = json!(if verdict.status == Status::Correct { "passed" } else { "failed" });
+            }
+            test
         };
         let output: Vec<String> =
             self.unreadable().into_iter().chain(self.remarks.iter().cloned()).chain([self.left_to_grader()]).collect();

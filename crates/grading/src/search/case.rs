@@ -1,13 +1,14 @@
 //! One submission, and the means to set any hypothesis beside any of its parts.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use recipe::{Bench, Claim, Departure, Edits, Lab, Trace};
+use recipe::{Bench, Claim, Departure, Edits, Field, Lab, Trace};
 
 use crate::compare::{Match, Terms, compare};
 use crate::given::Given;
+use crate::printed::{self, Demands, Printout};
 use crate::submission::{Chooser, Variant};
 use crate::{Node, Rules, Step};
 
@@ -43,13 +44,25 @@ impl Hypothesis {
 pub(crate) struct Item {
     pub question: usize,
     pub path: Vec<Step>,
-    /// Where to look for it.
     pub source: Source,
+    /// Whether it is worth a search of its own, where no answer is stated.
+    pub is_sought: bool,
 }
 
+/// Where to look for an answer.
 pub(crate) enum Source {
     Stated(Option<Given>),
+    Printed,
 }
+
+/// What belongs to other items, and so cannot explain this one.
+#[derive(Default)]
+pub(crate) struct Taken {
+    pub printed: HashSet<usize>,
+    pub stages: HashSet<u64>,
+}
+
+type Trials = HashMap<(Hypothesis, usize), Option<Rc<Trial>>>;
 
 /// A hypothesis set beside one item.
 pub(crate) struct Trial {
@@ -68,7 +81,9 @@ pub(crate) struct Case<'a> {
     pub variants: Vec<Variant>,
     pub items: Vec<Item>,
     pub claims: Vec<Vec<(f64, f64)>>,
-    pub trials: RefCell<HashMap<(Hypothesis, usize), Option<Rc<Trial>>>>,
+    pub printout: &'a Printout,
+    pub trials: RefCell<Trials>,
+    pub taken: RefCell<HashMap<usize, Taken>>,
 }
 
 impl Case<'_> {
@@ -137,8 +152,16 @@ impl Case<'_> {
         let Item { path, source, .. } = &self.items[item];
         let key =
             if wants_entries { path.iter().map(Step::to_string).collect::<Vec<_>>().join("/") } else { String::new() };
+        let taken = self.taken.borrow();
+        let taken = taken.get(&item);
         let found = match source {
             Source::Stated(given) => compare(&key, &answer, given.as_ref(), terms),
+            Source::Printed if taken.is_some_and(|taken| taken.stages.contains(&trace.stages)) => Match::default(),
+            Source::Printed => {
+                let needs_labels = edits.departures.iter().any(|departure| departure.field == Field::Sides);
+                let demands = Demands { terms, needs_labels, taken: taken.map(|taken| &taken.printed) };
+                printed::find(self.printout, &key, &answer, &demands)
+            }
         };
         Some(Trial { gain: found.fits().then(|| lab.gain()).flatten(), found, trace })
     }
@@ -167,7 +190,7 @@ impl Case<'_> {
     }
 
     pub fn is_attempted(&self, item: usize) -> bool {
-        self.trial(Hypothesis::default(), item).is_some_and(|trial| trial.found.is_answered)
+        !self.is_stated(item) || self.trial(Hypothesis::default(), item).is_some_and(|trial| trial.found.is_answered)
     }
 
     /// A stated answer that matches the reference needs no further evidence.
@@ -175,12 +198,19 @@ impl Case<'_> {
         self.is_stated(item) && self.fits(Hypothesis::default(), item)
     }
 
-    pub fn digits_needed(&self, _: usize) -> f64 {
-        0.0
+    /// Beyond what a stated answer needs: a log offers many numbers, and the student has pointed at none.
+    pub fn digits_needed(&self, item: usize) -> f64 {
+        if self.is_stated(item) { 0.0 } else { 1.5 }
     }
 
     /// Whether `other` explains the item as well as `one`, which fits it.
-    pub fn gives_the_same(&self, _: Hypothesis, other: Hypothesis, item: usize) -> bool {
+    pub fn gives_the_same(&self, one: Hypothesis, other: Hypothesis, item: usize) -> bool {
+        let evidence = |hypothesis| {
+            self.trial(hypothesis, item)
+                .map(|trial| trial.found.evidence.iter().map(|found| found.0.to_bits()).collect::<HashSet<u64>>())
+        };
         self.fits(other, item)
+            && (self.is_stated(item)
+                || evidence(one).zip(evidence(other)).is_some_and(|(one, other)| one.is_subset(&other)))
     }
 }

@@ -11,9 +11,11 @@ mod spread;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 pub(crate) use case::{Case, Hypothesis, Item, Source, Trial};
 use recipe::Field;
+pub(crate) use space::FAVOURITE_SEEDS;
 use space::Space;
 pub(crate) use spread::{DRAWS, percentile};
 
@@ -41,6 +43,8 @@ struct Search<'a> {
     order: Vec<usize>,
     known: Vec<Hypothesis>,
     weakly_matched: HashSet<usize>,
+    /// Whether a hypothesis must give every value that is asked for.
+    wants_whole: bool,
 }
 
 /// An explanation for each item of `case`.
@@ -50,7 +54,8 @@ pub(crate) fn explain(case: &Case) -> Vec<Explanation> {
     order.sort_by_cached_key(|&item| {
         case.trial(reference, item).map(|trial| (trial.trace.runs == 0, trial.trace.has_diverged, trial.trace.work))
     });
-    let mut search = Search { case, order: order.clone(), known: Vec::new(), weakly_matched: HashSet::new() };
+    let mut search =
+        Search { case, order: order.clone(), known: Vec::new(), weakly_matched: HashSet::new(), wants_whole: false };
     search.known.extend(
         order
             .iter()
@@ -58,19 +63,9 @@ pub(crate) fn explain(case: &Case) -> Vec<Explanation> {
             .then_some(reference),
     );
 
-    let mut budget = BUDGET;
-    let mut failed = Vec::new();
-    for &item in &order {
-        if !search.is_explained(item) && !search.look(item, Some(budget)) {
-            budget /= 4;
-            failed.push((item, search.known.len()));
-        }
-    }
-    for (item, known_then) in failed {
-        if search.known.len() > known_then && !search.is_explained(item) {
-            search.look(item, None);
-        }
-    }
+    search.look_for_all();
+    search.complete();
+    search.settle();
     search.replay_claims();
     (0..case.items.len())
         .map(|item| if order.contains(&item) { search.best_for(item) } else { Explanation::default() })
@@ -78,21 +73,85 @@ pub(crate) fn explain(case: &Case) -> Vec<Explanation> {
 }
 
 impl Search<'_> {
+    fn look_for_all(&mut self) {
+        let mut budget = BUDGET;
+        let mut failed = Vec::new();
+        for item in self.order.clone().into_iter().filter(|&item| self.case.items[item].is_sought) {
+            if !self.is_explained(item) && !self.look(item, budget, true) {
+                budget /= 4;
+                failed.push((item, self.known.len()));
+            }
+        }
+        for (item, known_then) in failed {
+            if self.known.len() > known_then && !self.is_explained(item) {
+                self.look(item, BUDGET, false);
+            }
+        }
+    }
+
+    /// Where only a part of an answer was found in printed output, a further mistake may explain the rest.
+    fn complete(&mut self) {
+        let case = self.case;
+        self.wants_whole = true;
+        for item in self.order.clone().into_iter().filter(|&item| !case.is_stated(item) && case.items[item].is_sought) {
+            let is_whole =
+                |&known: &Hypothesis| case.trial(known, item).is_some_and(|trial| !trial.found.is_incomplete);
+            let fitting: Vec<Hypothesis> = self.known.iter().copied().filter(|&known| case.fits(known, item)).collect();
+            if let Some(&known) = fitting.first().filter(|_| !fitting.iter().any(is_whole)) {
+                let space = Space::of(case, item);
+                self.scan(item, BUDGET / 16, |visit| space.around(case, known, visit));
+            }
+        }
+        self.wants_whole = false;
+    }
+
+    /// A printed number is the result of one run. Where two items claim it, the better explained keeps it.
+    fn settle(&mut self) {
+        let case = self.case;
+        let best = |search: &Self, item: usize| {
+            let hypothesis = *search.best_for(item).hypotheses.first()?;
+            Some((case.mistakes(hypothesis), case.trial(hypothesis, item)?))
+        };
+        let mut printed: Vec<usize> = self.order.iter().copied().filter(|&item| !case.is_stated(item)).collect();
+        printed.sort_by_cached_key(|&item| {
+            best(self, item).map(|(mistakes, trial)| (mistakes, Reverse(trial.found.printed.len())))
+        });
+        let run_of = |item: usize| case.trial(Hypothesis::default(), item).map(|trial| trial.trace.stages);
+        let mut settled: Vec<(usize, Rc<Trial>)> = Vec::new();
+        for item in printed {
+            let Some((_, trial)) = best(self, item) else { continue };
+            let others = || settled.iter().filter(|(other, _)| run_of(*other) != run_of(item)).map(|(_, trial)| trial);
+            let printed: HashSet<usize> = others().flat_map(|other| other.found.printed.clone()).collect();
+            let stages: HashSet<u64> = others().map(|other| other.trace.stages).collect();
+            if stages.contains(&trial.trace.stages) || trial.found.printed.iter().any(|number| printed.contains(number))
+            {
+                case.taken.borrow_mut().insert(item, case::Taken { printed, stages });
+                case.trials.borrow_mut().retain(|key, _| key.1 != item);
+                if !self.is_explained(item) && case.items[item].is_sought {
+                    self.look(item, BUDGET / 16, true);
+                }
+            }
+            settled.extend(best(self, item).map(|(_, trial)| (item, trial)));
+        }
+    }
+
     fn is_explained(&self, item: usize) -> bool {
         self.case.is_plainly_right(item) || self.known.iter().any(|&known| self.case.fits(known, item))
     }
 
-    /// Looks around the known hypotheses, and then, given a budget, everywhere.
-    fn look(&mut self, item: usize, budget: Option<usize>) -> bool {
+    /// Looks around the known hypotheses, and then, if it `goes_far`, everywhere.
+    fn look(&mut self, item: usize, budget: usize, goes_far: bool) -> bool {
         let space = Space::of(self.case, item);
         let likeliest: Vec<Hypothesis> =
             self.known.iter().rev().take(3).copied().filter(|&known| known != Hypothesis::default()).collect();
         // Each is followed up, so that causes which were tied stay so.
         let followed: Vec<bool> = likeliest
             .into_iter()
-            .map(|known| self.scan(item, BUDGET / 16, |visit| space.around(self.case, known, visit)))
+            .map(|known| {
+                self.scan(item, budget.clamp(BUDGET / 64, BUDGET / 16), |visit| space.around(self.case, known, visit))
+            })
             .collect();
-        followed.contains(&true) || budget.is_some_and(|budget| self.scan(item, budget, |visit| space.for_each(visit)))
+        followed.contains(&true) || (goes_far && self.scan(item, budget, |visit| space.for_each(visit)))
     }
 
     /// Tries what `hypotheses` shows until one is credible, and then the others that are as likely.
@@ -108,6 +167,7 @@ impl Search<'_> {
         let mut found: Vec<Hypothesis> = Vec::new();
         let mut lowest_cost = usize::MAX;
         let mut is_weakly_matched = false;
+        let wants_whole = self.wants_whole;
         let _ = hypotheses(&mut |hypothesis, cost| {
             if cost > lowest_cost || budget == 0 || found.len() == MOST_TIES {
                 return ControlFlow::Break(());
@@ -115,7 +175,7 @@ impl Search<'_> {
             let Some(trial) = case.attempt(hypothesis, item, false) else { return ControlFlow::Continue(()) };
             let is_new = stages.insert(trial.trace.stages) && hypothesis.claim.is_none();
             budget = budget.saturating_sub(COST_OF_A_TRIAL + if is_new { trial.trace.work } else { 0 });
-            if !trial.found.fits() {
+            if !trial.found.fits() || (wants_whole && trial.found.is_incomplete) {
                 near += usize::from(is_new && !trial.found.is_far);
             } else if self.is_credible(hypothesis, item, near) {
                 found.push(hypothesis);
@@ -129,7 +189,7 @@ impl Search<'_> {
             }
             ControlFlow::Continue(())
         });
-        self.weakly_matched.extend(is_weakly_matched.then_some(item));
+        self.weakly_matched.extend((is_weakly_matched && case.is_stated(item)).then_some(item));
         self.known.extend(&found);
         !found.is_empty()
     }

@@ -16,7 +16,7 @@ const ANY_SEED: usize = 7;
 pub(super) const MOST_MISTAKES: usize = 2;
 const HIGHEST_COST: usize = 10 * FREE + MOST_MISTAKES * MISTAKE;
 
-const FAVOURITE_SEEDS: [u32; 12] = [42, 0, 1, 2, 3, 4, 5, 7, 10, 100, 123, 1234];
+pub(crate) const FAVOURITE_SEEDS: [u32; 12] = [42, 0, 1, 2, 3, 4, 5, 7, 10, 100, 123, 1234];
 const LARGE_SEEDS: [u32; 9] = [1000, 1111, 1337, 4321, 9999, 12345, 54321, 123_456, 666_666];
 
 /// A departure that changes an item.

@@ -15,7 +15,9 @@ pub(crate) fn svg(figure: &Figure, stamp: Option<&str>) -> String {
     let columns = figure.columns;
     let rows = figure.panels.len().div_ceil(figure.columns);
     let is_square = figure.panels.iter().any(|plot| plot.equal_axes);
+    let named_rows = figure.panels.iter().map(|plot| plot.rows.len()).max().unwrap_or(0);
     let height = match (columns, rows) {
+        (1, 1) if named_rows > 0 => 80.0 + 20.0 * named_rows as f64,
         (1, 1) if is_square => 320.0,
         (1, 1) => 260.0,
         (2, 1) => 250.0,

@@ -53,12 +53,23 @@ pub struct Plot {
     /// Whether a unit is as long on one axis as on the other, so that circles are round.
     pub equal_axes: bool,
     pub series: Vec<Series>,
+    /// Names in place of the y axis's numbers: for y = 0, −1, −2, …
+    pub rows: Vec<String>,
 }
 
 impl Plot {
     /// Label each axis with its quantity and unit.
     pub fn new(x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
         Self { x_label: x_label.into(), y_label: y_label.into(), ..Self::default() }
+    }
+
+    /// A horizontal bar for each name, from the top down.
+    pub fn bars(x_label: &str, colour: Colour, bars: impl IntoIterator<Item = (String, f64)>) -> Self {
+        let (rows, lengths): (Vec<String>, Vec<f64>) = bars.into_iter().unzip();
+        let bar = |(i, length): (i32, f64)| {
+            Series::region("", colour, [0.0, length, -0.35 - f64::from(i), 0.35 - f64::from(i)])
+        };
+        Self { rows, ..Self::new(x_label, "") }.with((0..).zip(lengths).map(bar))
     }
 
     #[must_use]

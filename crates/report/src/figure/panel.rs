@@ -32,7 +32,7 @@ impl<'a> Panel<'a> {
         let mut x = Axis::around(&xs, plot.x_scale);
         let mut y = Axis::around(&ys, plot.y_scale);
 
-        let widest_tick = y.ticks(y_ticks(room.1)).iter().map(|(_, label)| text_width(label)).fold(18.0, f64::max);
+        let widest_tick = y_ticks(plot, &y, room.1).iter().map(|(_, label)| text_width(label)).fold(18.0, f64::max);
         let left = widest_tick + 32.0;
         let top = if plot.title.is_empty() { 12.0 } else { 28.0 };
         let size = ((room.0 - left - 16.0).max(40.0), room.1 - top - 44.0);
@@ -85,7 +85,7 @@ impl<'a> Panel<'a> {
             canvas.line(&[self.at((u, 0.0)), self.at((u, 1.0))], GRID, 0.75);
             canvas.text(&label, (self.at((u, 0.0)).0, origin.1 + 12.0), HPos::Center);
         }
-        for (v, label) in self.y.ticks(y_ticks(size.1 + if plot.title.is_empty() { 56.0 } else { 72.0 })) {
+        for (v, label) in y_ticks(plot, &self.y, size.1 + if plot.title.is_empty() { 56.0 } else { 72.0 }) {
             canvas.line(&[self.at((0.0, v)), self.at((1.0, v))], GRID, 0.75);
             canvas.text(&label, (origin.0 - 6.0, self.at((0.0, v)).1), HPos::Right);
         }
@@ -177,8 +177,11 @@ impl<'a> Panel<'a> {
     }
 }
 
-fn y_ticks(panel_height: f64) -> usize {
-    (panel_height / 42.0).max(3.0) as usize
+fn y_ticks(plot: &Plot, axis: &Axis, panel_height: f64) -> Vec<(f64, String)> {
+    if plot.rows.is_empty() {
+        return axis.ticks((panel_height / 42.0).max(3.0) as usize);
+    }
+    (0..).zip(&plot.rows).filter_map(|(i, name)| Some((axis.position(-f64::from(i))?, fitted(name, 280.0)))).collect()
 }
 
 /// The stretches of a line that lie inside the unit square (Liang and Barsky's clipping).

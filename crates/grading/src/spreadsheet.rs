@@ -1,0 +1,62 @@
+//! A small CSV file that a person or a course system owns, kept cell for cell.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Default)]
+pub(crate) struct Spreadsheet {
+    pub name: String,
+    /// Each with its line, and at least as wide as the first.
+    pub rows: Vec<(u64, Vec<String>)>,
+    pub separator: u8,
+}
+
+impl Spreadsheet {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &data::Input::open(path)?.read_to_string(64 << 20)?)
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        let separator = [b'\t', b';', b',']
+            .into_iter()
+            .max_by_key(|&mark| first.bytes().filter(|&byte| byte == mark).count())
+            .unwrap_or(b',');
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator)
+            .from_reader(text.as_bytes());
+        let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
+        for record in reader.records() {
+            let record = record.with_context(|| path.display().to_string())?;
+            let mut cells: Vec<String> = record.iter().map(String::from).collect();
+            cells.resize(cells.len().max(rows.first().map_or(0, |first| first.1.len())), String::new());
+            if cells.iter().any(|cell| !cell.trim().is_empty()) {
+                rows.push((record.position().map_or(0, csv::Position::line), cells));
+            }
+        }
+        Ok(Self { name: path.display().to_string(), rows, separator })
+    }
+
+    pub fn header(&self) -> &[String] {
+        self.rows.first().map_or(&[], |first| &first.1)
+    }
+
+    /// The first of `names` that is a column, in any letter case.
+    pub fn column(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.header().iter().position(|cell| cell.trim().eq_ignore_ascii_case(name)))
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut writer = csv::WriterBuilder::new().flexible(true).delimiter(self.separator).from_writer(Vec::new());
+        self.rows.iter().try_for_each(|(_, cells)| writer.write_record(cells))?;
+        Ok(writer.into_inner()?)
+    }
+}
+
+/// With a decimal point or a decimal comma.
+pub(crate) fn number(cell: &str) -> Option<f64> {
+    cell.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
