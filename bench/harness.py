@@ -23,6 +23,7 @@ TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 SCRATCH = TARGET / "bench"
 RELEASE = TARGET / "release"
 DEV = TARGET / "debug"
+DATASETS = Path(os.environ.get("FITLAB_DATASETS") or ROOT / "datasets")
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use data::{Decimal, Encoding, MissingMarker, Options, Roles, Separator};
+use data::{DateOrder, Decimal, Encoding, MissingMarker, Options, Roles, Separator};
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Reading the file (inferred unless given)")]
@@ -28,6 +28,9 @@ pub struct ReadFlags {
     /// The sheet of a workbook [default: the first that holds a table]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
+    /// Whether 03/04/2024 has its day or its month first
+    #[arg(long, value_name = "dmy|mdy")]
+    date_order: Option<DateOrder>,
     /// A text that marks a missing value, in every column or in one; may be repeated
     #[arg(long, value_name = "[COLUMN=]TEXT", allow_hyphen_values = true)]
     missing: Vec<MissingMarker>,
@@ -35,15 +38,25 @@ pub struct ReadFlags {
 
 impl ReadFlags {
     pub fn options(&self) -> Options {
-        let Self { separator, decimal, header, skip, skip_footer, encoding, sheet, missing } = self.clone();
-        Options { separator, decimal, header, skip: skip.unwrap_or(0), skip_footer, encoding, sheet, missing }
+        let Self { separator, decimal, header, skip, skip_footer, encoding, sheet, date_order, missing } = self.clone();
+        Options {
+            separator,
+            decimal,
+            header,
+            skip: skip.unwrap_or(0),
+            skip_footer,
+            encoding,
+            sheet,
+            date_order,
+            missing,
+        }
     }
 }
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Columns")]
 pub struct RoleFlags {
-    /// The column to predict [default: the last, unless another is usual]
+    /// The column to predict [default: the last]
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
     /// Predict from these columns only [default: all others, except ids and dates]

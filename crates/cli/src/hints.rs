@@ -52,10 +52,13 @@ pub(super) fn hint(error: &anyhow::Error, has_roles: bool) -> Option<String> {
             flag("numeric", column)
         ),
         Problem::MostlyMissing { .. } => format!(
-            "leave it out with {}; or name the columns with `--features`, to fit only the rows that have them all",
+            "leave it out with {}; or fill its gaps with `--impute`; or name the columns with `--features`, to fit only the rows that have them all",
             flag("exclude", column)
         ),
         Problem::LookAlike { .. } => format!("spell them alike; only if they mean different things, pass {as_levels}"),
+        Problem::OutOfDomain(_) => {
+            "correct the cell; or use a function that is defined there, such as log1p, which is log(1 + x)".into()
+        }
         Problem::NoCompleteRows { column } => format!("leave that column out with {}", flag("exclude", column)),
         Problem::Unusable { role: "a feature", holds } if *holds != "the target" => {
             format!("convert it to numbers, or pass {as_levels} to give each of its values a weight of its own")
@@ -69,6 +72,7 @@ fn plain_hint(problem: &Problem) -> Option<&'static str> {
         Problem::NotUtf8 { .. } => "name its encoding, such as `--encoding windows-1252` for Excel's plain CSV",
         Problem::AmbiguousNumber { .. } => "say which mark is the decimal one: `--decimal point` or `--decimal comma`",
         Problem::OtherDecimalMark { .. } | Problem::OtherSign { .. } => "write the cell as the others are written",
+        Problem::AmbiguousDate { .. } => "say which: `--date-order dmy` or `--date-order mdy`",
         Problem::AmbiguousHeader { .. } => "pass `--header yes` or `--header no`",
         Problem::FieldCount { .. } => {
             "is the row cut off, or a separator inside a cell not quoted? `--separator NAME` names the separator, \

@@ -16,6 +16,10 @@ pub use flags::{ReadFlags, RoleFlags};
 pub use hints::Hinted;
 pub use output::{FontFlags, over_lambdas, validation_plot, write_report};
 
+/// A search makes millions of small vectors, and a pass over a file frees its batches on another thread than made them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Turns an error into a message, a hint and exit code 2.
 pub fn exit(result: Result<ExitCode>) -> ExitCode {
     result.unwrap_or_else(|error| fail(&error, true))

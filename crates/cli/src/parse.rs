@@ -22,6 +22,10 @@ pub fn fraction(text: &str) -> Result<f64, &'static str> {
     number(text, |value| value > 0.0 && value < 1.0, "expected a number between 0 and 1")
 }
 
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    number(text, |value| (0.0..=1.0).contains(&value), "expected a number from 0 to 1")
+}
+
 pub fn count(least: usize, most: usize) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(least as u64..=most as u64)
 }

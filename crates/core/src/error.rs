@@ -27,6 +27,12 @@ pub enum Error {
     TooManyTerms { terms: usize, limit: usize },
     #[error("column `{column}` is absent, or holds another kind of value than in the training rows")]
     ColumnMismatch { column: String },
+    #[error(
+        "coordinate descent has not settled at λ = {lambda}; use a larger λ, or leave out columns that repeat others"
+    )]
+    NotConverged { lambda: f64 },
+    #[error("all rows are in one cluster, and clustered errors need at least two")]
+    OneCluster,
     #[error("{0}")]
     Geometry(&'static str),
     /// Reading a batch of rows failed.

@@ -10,6 +10,7 @@ use crate::{Design, Error, Matrix, Result, Vector};
 pub struct Samples<'a> {
     pub(crate) x: Design<'a>,
     pub(crate) y: MaybeOwned<'a, Ix1>,
+    pub(crate) weights: Option<Vector>,
 }
 
 impl<'a> Samples<'a> {
@@ -20,8 +21,15 @@ impl<'a> Samples<'a> {
         match (x.rows(), y.len()) {
             (rows, targets) if rows != targets => Err(Error::Shape { rows, targets }),
             (0, _) => Err(Error::NoRows),
-            _ => Ok(Self { x, y }),
+            _ => Ok(Self { x, y, weights: None }),
         }
+    }
+
+    /// With a positive weight for each row, which a [`Summary`](crate::Summary) and so every exact fit heeds.
+    #[must_use]
+    pub fn weighted(self, weights: Option<Vector>) -> Self {
+        assert!(weights.iter().all(|weights| weights.len() == self.rows()), "one weight for each row");
+        Self { weights, ..self }
     }
 
     /// The design matrix.
@@ -46,7 +54,8 @@ impl<'a> Samples<'a> {
 
     /// The listed rows, in that order.
     pub fn select(&self, rows: &[usize]) -> Result<Samples<'static>> {
-        Samples::new(self.x.select(rows), self.y.select(Axis(0), rows))
+        let weights = self.weights.as_ref().map(|weights| weights.select(Axis(0), rows));
+        Ok(Samples::new(self.x.select(rows), self.y.select(Axis(0), rows))?.weighted(weights))
     }
 
     /// The same rows with a leading column of ones, for fits that treat the bias as any other weight.
@@ -55,7 +64,7 @@ impl<'a> Samples<'a> {
         numbers.slice_mut(s![.., 1..]).assign(&self.x.numbers);
         let positions = [0].into_iter().chain(self.x.positions.iter().map(|j| j + 1)).collect();
         let x = Design { numbers: numbers.into(), remainders: None, sparse: self.x.sparse.clone(), positions };
-        Samples { x, y: self.y.to_owned().into() }
+        Samples { x, y: self.y.to_owned().into(), weights: self.weights.clone() }
     }
 
     /// ŷ − y.

@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::excerpt;
-use crate::number::{is_spreadsheet_error, read_plain};
-use crate::{Problem, ReadAs, Wanted};
+use crate::number::{is_spreadsheet_error, means_missing, read_plain};
+use crate::{Problem, ReadAs, Wanted, date};
 
 pub(crate) struct ColumnBuilder<'a> {
     pub wanted: &'a Wanted,
-    takes_plain_numbers: bool,
-    numbers: Vec<f64>,
+    pub takes_plain_numbers: bool,
+    pub numbers: Vec<f64>,
     codes: Vec<Option<u32>>,
     levels: HashMap<String, u32>,
     /// The code of each spelling met so far, so that it is cleaned only once.
@@ -51,6 +51,11 @@ impl<'a> ColumnBuilder<'a> {
         if let Some(&code) = self.spellings.get(cell) {
             return Ok(code);
         }
+        if self.wanted.read_as == ReadAs::Text {
+            let next = self.levels.len() as u32;
+            let text = String::from_utf8(cell.into()).map_err(|_| Problem::NotUtf8 { found: excerpt(cell) })?;
+            return Ok(Some(*self.levels.entry(text).or_insert(next)));
+        }
         let text = clean(cell)?;
         let is_missing = ["", "?"].contains(&text) || is_spreadsheet_error(text) || self.wanted.is_marked(text);
         let next = self.levels.len() as u32;
@@ -59,13 +64,31 @@ impl<'a> ColumnBuilder<'a> {
         Ok(code)
     }
 
-    /// For formats that store numbers as such. NaN is a missing value.
+    /// A finite number that was read as such.
     pub fn push_number(&mut self, value: f64) -> Result<(), Problem> {
-        if self.wanted.as_words() || value.is_infinite() {
+        if self.wanted.as_words() {
             return self.push(if value.is_nan() { String::new() } else { value.to_string() }.as_bytes());
         }
         self.numbers.push(value);
         Ok(())
+    }
+
+    /// For formats that store numbers as such. NaN is a missing value. Stops before one that is infinite.
+    pub fn push_numbers(&mut self, mut values: Vec<f64>) -> Result<(), Problem> {
+        // A test with no early exit is vectorized.
+        let has_infinite = values.iter().fold(false, |any, value| any | value.is_infinite());
+        let infinite = has_infinite.then(|| values.iter().position(|value| value.is_infinite())).flatten();
+        let refused = infinite.map(|at| values.split_off(at)[0]);
+        if self.numbers.is_empty() {
+            self.numbers = values
+        } else {
+            self.numbers.extend(values)
+        }
+        refused.map_or(Ok(()), |value| Err(Problem::NotFinite { found: value.to_string() }))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.numbers.len() + self.codes.len()
     }
 
     /// Takes back the cells after the first `rows`.
@@ -89,7 +112,12 @@ impl<'a> ColumnBuilder<'a> {
 
 /// A finite number, or NaN for a missing one.
 pub(crate) fn number(text: &str, wanted: &Wanted) -> Result<f64, Problem> {
-    if wanted.is_marked(text) { Ok(f64::NAN) } else { wanted.style.read(text) }
+    match wanted.read_as {
+        _ if wanted.is_marked(text) => Ok(f64::NAN),
+        ReadAs::Days if !means_missing(text) && text != "NaT" => date::read(text, wanted.date_order),
+        ReadAs::Days => Ok(f64::NAN),
+        _ => wanted.style.read(text),
+    }
 }
 
 /// The user's missing markers that are numbers, so that `-999` also covers `-999.0`.

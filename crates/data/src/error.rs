@@ -89,6 +89,14 @@ pub enum Problem {
     MissingValue,
     #[error("the model has never seen the level {found:?}")]
     UnseenLevel { found: String },
+    #[error("{found:?} could have its day or its month first")]
+    AmbiguousDate { found: String },
+    #[error("expected a date, found {found:?}")]
+    NotADate { found: String },
+    #[error("{0}")]
+    OutOfDomain(String),
+    #[error("a weight cannot be negative")]
+    NegativeWeight,
     #[error("no column is left to predict from")]
     NoFeatures,
     #[error("expected index:value, found {found:?}")]

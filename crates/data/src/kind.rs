@@ -197,9 +197,7 @@ pub(crate) fn is_quantity(cell: &str) -> bool {
 
 /// Such as `2024-03-01`, `1/3/24 9:30`, `2024-03`, `12:05` or `1 March 2024`.
 fn is_date(cell: &str) -> bool {
-    const MONTHS: &str = "january february march april may june july august september october november december";
-    let is_month =
-        |word: &str| word.len() >= 3 && MONTHS.split(' ').any(|month| month.starts_with(&word.to_lowercase()));
+    let is_month = |word: &str| crate::date::month_named(word).is_some();
     let runs: Vec<usize> = cell.split(|c: char| !c.is_ascii_digit()).map(str::len).filter(|&len| len > 0).collect();
     let between: Vec<&str> = cell.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty()).collect();
     let starts_with_digit = cell.starts_with(|c: char| c.is_ascii_digit());

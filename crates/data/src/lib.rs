@@ -6,6 +6,7 @@
 mod chunks;
 mod column;
 pub mod course;
+mod date;
 mod delimited;
 mod error;
 mod input;
@@ -24,6 +25,7 @@ mod table;
 mod tally;
 mod workbook;
 
+pub use date::{DateOrder, calendar};
 pub use error::{Error, Place, Problem, Result};
 pub use input::{Input, decoded, protect};
 pub use kind::Kind;

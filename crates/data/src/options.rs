@@ -44,6 +44,12 @@ pub enum Decimal {
     Comma,
 }
 
+impl Decimal {
+    pub(crate) fn mark(self) -> u8 {
+        b".,"[self as usize]
+    }
+}
+
 impl FromStr for Decimal {
     type Err = &'static str;
 
@@ -97,5 +103,6 @@ pub struct Options {
     pub encoding: Option<Encoding>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
+    pub date_order: Option<crate::DateOrder>,
     pub missing: Vec<MissingMarker>,
 }

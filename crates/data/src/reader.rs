@@ -1,6 +1,7 @@
 //! One way in for every format.
 
 use std::io::Read;
+use std::ops::Range;
 
 use flate2::read::MultiGzDecoder;
 
@@ -9,7 +10,9 @@ use crate::delimited::Delimited;
 use crate::libsvm::Libsvm;
 use crate::number::NumberStyle;
 use crate::parquet::{Parquet, Slice};
-use crate::{Decimal, Error, Input, Kind, MissingMarker, Options, Problem, Result, Separator, Table, levels, workbook};
+use crate::{
+    DateOrder, Decimal, Error, Input, Kind, MissingMarker, Options, Problem, Result, Separator, Table, levels, workbook,
+};
 
 enum Format {
     Delimited(Box<Delimited>),
@@ -45,10 +48,15 @@ impl Heading {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ReadAs {
     Numbers,
     Words,
+    /// Dates, as the number of days since 1970-01-01.
+    Days,
+    /// Words, just as they are written.
+    Text,
 }
 
 /// A column to read, and how.
@@ -63,13 +71,14 @@ pub struct Wanted {
     pub missing: Vec<String>,
     /// The levels of a model. Words that mean one of them are spelt as it is.
     pub known_levels: Vec<String>,
+    pub date_order: Option<DateOrder>,
     pub(crate) position: usize,
     pub(crate) style: NumberStyle,
 }
 
 impl Wanted {
     pub fn as_words(&self) -> bool {
-        self.read_as == ReadAs::Words
+        matches!(self.read_as, ReadAs::Words | ReadAs::Text)
     }
 
     pub(crate) fn is_marked(&self, cell: &str) -> bool {
@@ -194,7 +203,16 @@ impl Reader {
         }
         let style = if implied.is_some() { NumberStyle::default() } else { self.lookup(name)?.style.clone() };
         let known_levels = Vec::new();
-        Ok(Wanted { name: name.into(), read_as, allows_sparse: false, missing, known_levels, position, style })
+        Ok(Wanted {
+            name: name.into(),
+            read_as,
+            allows_sparse: false,
+            missing,
+            known_levels,
+            date_order: self.options.date_order.or(style.date_order),
+            position,
+            style,
+        })
     }
 
     /// `problem`, in this file.
@@ -221,6 +239,23 @@ impl Reader {
         scanned.map_err(|error| self.error(error))
     }
 
+    /// The places of the rows, if each line is one. That takes no parsing.
+    pub fn likely_places(&self, wanted: &[Wanted]) -> Result<Range<usize>> {
+        if let Format::Parquet(format) = &self.format {
+            return Ok(1..format.rows() + 1);
+        }
+        let mut lines: Option<Range<usize>> = None;
+        for piece in self.pieces(wanted).map_err(|error| self.error(error))? {
+            // What is wrong with the file is for the real pass to say, which meets its faults in order.
+            let Ok((_, Content::Text(chunk))) = piece else { break };
+            let after_last = &chunk.text[chunk.text.trim_ascii_end().len()..];
+            let breaks_after = after_last.iter().filter(|&&byte| byte == newline_of(after_last)).count();
+            let end = (chunk.first_line + chunk.lines + 1).saturating_sub(breaks_after);
+            lines = Some(lines.map_or(chunk.first_line, |lines| lines.start)..end);
+        }
+        Ok(lines.unwrap_or_default())
+    }
+
     fn pieces<'a>(&'a self, wanted: &'a [Wanted]) -> Result<Box<dyn Iterator<Item = Result<Piece>> + Send + 'a>> {
         let size = self.input.bytes().and_then(|file| file.metadata()).map_or(1.0, |file| file.len() as f64);
         let of_text =
@@ -229,7 +264,7 @@ impl Reader {
             Format::Delimited(format) => Box::new(format.chunks(&self.input, wanted)?.map(of_text)),
             Format::Libsvm(format) => Box::new(format.chunks(&self.input, wanted)?.map(of_text)),
             Format::Parquet(format) => {
-                let piece = |slice: Slice| (slice.1.height() as f64 / format.rows() as f64, Content::Rows(slice));
+                let piece = |slice: Slice| (slice.rows as f64 / format.rows() as f64, Content::Rows(slice));
                 Box::new(format.slices(wanted)?.map(move |slice| slice.map(piece)))
             }
         })
@@ -239,7 +274,7 @@ impl Reader {
         let mut table = match (&self.format, content) {
             (Format::Delimited(format), Content::Text(chunk)) => format.parse(chunk, wanted),
             (Format::Libsvm(format), Content::Text(chunk)) => format.parse(&chunk, wanted),
-            (Format::Parquet(format), Content::Rows(slice)) => format.parse(slice, wanted),
+            (_, Content::Rows(slice)) => Parquet::parse(slice, wanted),
             _ => unreachable!("each format parses its own pieces"),
         }?;
         for (j, wanted) in wanted.iter().enumerate().filter(|(_, wanted)| !wanted.known_levels.is_empty()) {

@@ -26,14 +26,18 @@ pub struct Selection {
     pub wanted: Vec<Wanted>,
     /// The columns passed over unasked, and what they hold.
     pub left_out: Vec<(String, Kind)>,
+    /// The features in which a missing value costs no row.
+    pub keeps_gaps: Vec<String>,
+    /// A column of labels that is no feature, and so may have any number of levels.
+    pub labels: Option<String>,
     /// The columns that the user called categorical or numeric.
     pub(crate) declared: Vec<String>,
-    pub(crate) features_are_named: bool,
+    pub features_are_named: bool,
     pub(crate) looks_for_sums: bool,
     /// The rows that sum up others, in the file's order.
     pub(crate) summary_rows: Vec<Place>,
     /// What was decided about the columns.
-    pub(crate) notes: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 /// Complete rows: features, and a target for each.
@@ -41,16 +45,23 @@ pub struct Selection {
 pub struct Labelled {
     pub features: Frame,
     pub y: Vector,
+    /// How much each row counts, unless all count alike.
+    pub weights: Option<Vector>,
 }
 
 impl Labelled {
+    pub fn new(features: Frame, y: Vector) -> Self {
+        Self { features, y, weights: None }
+    }
+
     pub fn rows(&self) -> usize {
         self.y.len()
     }
 
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { features: self.features.select(rows), y: rows.iter().map(|&row| self.y[row]).collect() }
+        let pick = |values: &Vector| rows.iter().map(|&row| values[row]).collect();
+        Self { features: self.features.select(rows), y: pick(&self.y), weights: self.weights.as_ref().map(pick) }
     }
 
     /// Needs at least one part, all with the same columns.
@@ -61,6 +72,10 @@ impl Labelled {
         Labelled {
             features: Frame::concatenate(&parts.iter().map(|part| &part.features).collect::<Vec<_>>()),
             y: parts.iter().flat_map(|part| &part.y).copied().collect(),
+            weights: parts[0]
+                .weights
+                .as_ref()
+                .map(|_| parts.iter().flat_map(|part| &part.weights).flatten().copied().collect()),
         }
     }
 
@@ -69,7 +84,7 @@ impl Labelled {
     }
 
     pub fn encode(&self, encoder: &Encoder) -> fitlab_core::Result<Samples<'static>> {
-        Samples::new(encoder.encode(&self.features)?, self.y.clone())
+        Ok(Samples::new(encoder.encode(&self.features)?, self.y.clone())?.weighted(self.weights.clone()))
     }
 }
 
@@ -113,10 +128,7 @@ impl Selection {
             match named.reading(name, kind) {
                 Some(read_as) => selection.add(reader.want(name, read_as)?, kind),
                 None if selection.features_are_named => return Err(unusable(name, kind.describe(), "a feature")),
-                None => {
-                    selection.notes.push(format!("Left out column `{name}`, which holds {}.", kind.describe()));
-                    selection.left_out.push((name.into(), kind));
-                }
+                None => selection.leave_out(name, kind),
             }
         }
         if selection.wanted.is_empty() {
@@ -127,10 +139,34 @@ impl Selection {
         Ok(selection)
     }
 
+    /// Just these `columns`, of which the last is the target. `declared` are those whose reading the user has fixed.
+    pub fn named(reader: &Reader, columns: &[(String, ReadAs)], declared: Vec<String>) -> Result<Self> {
+        let mut selection = Self { declared, ..Self::of(reader, Vec::new()) };
+        for (name, read_as) in columns {
+            selection.add(reader.want(name, *read_as)?, reader.find(name)?.1);
+        }
+        Ok(selection)
+    }
+
+    /// Also reads the column `name`, which the tables call `name (role)`.
+    pub fn read_also(&mut self, reader: &Reader, name: &str, read_as: ReadAs, role: &str) -> Result<&mut Wanted> {
+        let wanted = Wanted { name: format!("{name} ({role})"), ..reader.want(name, read_as)? };
+        let place = self.wanted.len() - 1;
+        self.declared.push(wanted.name.clone());
+        Ok(self.wanted.insert_mut(place, wanted))
+    }
+
+    pub fn leave_out(&mut self, name: &str, kind: Kind) {
+        self.notes.push(format!("Left out column `{name}`, which holds {}.", kind.describe()));
+        self.left_out.push((name.into(), kind));
+    }
+
     fn of(reader: &Reader, wanted: Vec<Wanted>) -> Self {
         Self {
             wanted,
             left_out: Vec::new(),
+            keeps_gaps: Vec::new(),
+            labels: None,
             declared: Vec::new(),
             features_are_named: true,
             looks_for_sums: reader.may_hold_sums(),
@@ -142,6 +178,7 @@ impl Selection {
     fn add(&mut self, wanted: Wanted, kind: Kind) {
         let reading = match (&wanted.style.sign, wanted.read_as, kind) {
             (Some(sign), ReadAs::Numbers, _) => Some(format!("as numbers, without its `{sign}`")),
+            (_, ReadAs::Days, _) => Some("as the number of days since 1970-01-01".into()),
             (_, ReadAs::Numbers, Kind::Truths) => Some("as 1 for true or yes, and 0 for false or no".into()),
             (_, ReadAs::Words, Kind::Codes) if !self.declared.contains(&wanted.name) => {
                 Some("as levels, since it holds codes; `--numeric` makes them numbers".into())
@@ -201,7 +238,7 @@ impl Selection {
     pub fn complete_rows(&self, mut table: Table) -> (Labelled, Places) {
         self.drop_summary_rows(&mut table);
         let Table { frame: mut features, mut places, .. } = table;
-        let complete = features.complete_rows();
+        let complete = features.complete_rows(&self.keeps_gaps);
         if complete.len() < features.rows() {
             features = features.select(&complete);
             places = places.select(&complete);
@@ -209,7 +246,7 @@ impl Selection {
         let Some(Column { values: Values::Numbers(y), .. }) = features.remove(self.target()) else {
             unreachable!("the target is read as numbers");
         };
-        (Labelled { features, y: y.into() }, places)
+        (Labelled::new(features, y.into()), places)
     }
 
     /// Makes the first `pass` over a file, and reviews what it held. If some of its rows turn out to sum up
@@ -233,9 +270,9 @@ impl Selection {
             let mut tally = Tally::default();
             let count = |mut table: Table| {
                 selection.drop_summary_rows(&mut table);
-                Ok((table.frame.complete_rows(), Tally::count(selection, table)))
+                Ok((table.frame.complete_rows(&[]), Tally::count(selection, table)))
             };
-            let consume = |(complete, (part, counted)): (Vec<usize>, _)| {
+            let consume = |(complete, ((part, _), counted)): (Vec<usize>, _)| {
                 positions.extend(complete.iter().map(|row| tally.rows + tally.dropped_rows + row));
                 parts.push(part);
                 tally.add(counted)
@@ -296,6 +333,7 @@ impl<'a> Named<'a> {
             Kind::Words | Kind::Truths | Kind::Codes => Some(ReadAs::Words),
             Kind::Numbers => Some(ReadAs::Numbers),
             Kind::Index if self.features.contains(&name) => Some(ReadAs::Numbers),
+            Kind::Dates if self.features.contains(&name) => Some(ReadAs::Days),
             _ => None,
         }
     }

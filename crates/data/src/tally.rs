@@ -7,7 +7,7 @@ use fitlab_core::preprocessing::{Column, MAX_LEVELS, Seen, Survey};
 use crate::missing_codes::MissingCodes;
 use crate::number::means_missing;
 use crate::sums::Sums;
-use crate::{Error, Labelled, Place, Problem, Result, Selection, Table, levels};
+use crate::{Error, Labelled, Place, Places, Problem, Result, Selection, Table, levels};
 
 /// How many there are of something, and where the first few stand.
 #[derive(Clone, Debug, Default)]
@@ -82,7 +82,7 @@ pub struct Tally {
 
 impl Tally {
     /// The complete rows of `table`, and the count of what they hold and what was dropped.
-    pub fn count(selection: &Selection, mut table: Table) -> (Labelled, Self) {
+    pub fn count(selection: &Selection, mut table: Table) -> ((Labelled, Places), Self) {
         selection.drop_summary_rows(&mut table);
         let mut tally = Self { passed_over: PassedOver::of(&table), ..Self::default() };
         if selection.looks_for_sums {
@@ -98,16 +98,18 @@ impl Tally {
         let all = table.frame.rows();
         let (rows, places) = selection.complete_rows(table);
         let target = Column::numbers(selection.target(), rows.y.to_vec());
-        let survey = rows.survey();
+        let features =
+            || rows.features.columns().iter().filter(|column| selection.labels.as_ref() != Some(&column.name));
+        let survey = Survey { columns: features().map(|column| (column.name.clone(), Seen::of(column))).collect() };
         let seen = Seen::of(&target);
         let surveyed = survey.columns.iter().map(|(_, seen)| seen).chain([&seen]);
-        tally.codes = MissingCodes::of(rows.features.columns().iter().chain([&target]).zip(surveyed), &places);
+        tally.codes = MissingCodes::of(features().chain([&target]).zip(surveyed), &places);
         tally.rows = rows.rows();
         tally.dropped_rows = all - rows.rows();
         tally.cells = rows.features.stored_cells();
         tally.survey = Some(survey);
         tally.target = Some(seen);
-        (rows, tally)
+        ((rows, places), tally)
     }
 
     /// Adds the next batch. Refuses too many levels at once, before they fill the memory.
@@ -125,6 +127,10 @@ impl Tally {
             Some((name, _)) => Err(fitlab_core::Error::TooManyLevels { column: name.into(), limit: MAX_LEVELS }.into()),
             None => Ok(()),
         }
+    }
+
+    pub fn has_missing(&self, name: &str) -> bool {
+        self.missing.contains_key(name)
     }
 
     fn levels(&self) -> impl Iterator<Item = (&str, &BTreeMap<String, usize>)> {
@@ -174,7 +180,12 @@ impl Tally {
         let mut notes: Vec<String> = passed_over.notes().chain(selection.notes.iter().cloned()).collect();
         for (name, cells) in &self.missing {
             let (noun, rows) = if cells.count == 1 { ("cell", "that row is") } else { ("cells", "those rows are") };
-            notes.push(format!("Column `{name}` has {} missing {noun} ({cells}); {rows} left out.", cells.count));
+            let fate = if selection.keeps_gaps.contains(name) {
+                "each is filled in".into()
+            } else {
+                format!("{rows} left out")
+            };
+            notes.push(format!("Column `{name}` has {} missing {noun} ({cells}); {fate}.", cells.count));
         }
         for (name, counts) in self.levels() {
             for (level, count) in counts.iter().filter(|(level, _)| means_missing(level)) {

@@ -2,13 +2,15 @@
 
 mod fit;
 mod predict;
+mod rows;
+mod score;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use cli::Shell;
 
-/// Linear regression on your own file: delimited text, LIBSVM or Parquet
+/// Linear regression on your own file: CSV and other text, Excel, Parquet or LIBSVM
 #[derive(Parser)]
 #[command(name = "fitlab", version)]
 enum Command {
@@ -17,6 +19,8 @@ enum Command {
     Fit(Box<fit::Flags>),
     /// Write a saved model's prediction for each row, as CSV
     Predict(predict::Flags),
+    /// Measure a saved model's errors on rows whose target is known
+    Score(score::Flags),
     /// Solve, hand out and check an instructor's own exercises, from one TOML file
     #[command(disable_help_flag = true)]
     Sheet {
@@ -32,6 +36,9 @@ fn main() -> ExitCode {
         Command::Fit(flags) => cli::exit(fit::run(&flags).map_err(unwrapped).map(|()| ExitCode::SUCCESS)),
         Command::Predict(flags) => {
             cli::exit_without_roles(predict::run(&flags).map_err(unwrapped).map(|()| ExitCode::SUCCESS))
+        }
+        Command::Score(flags) => {
+            cli::exit_without_roles(score::run(&flags).map_err(unwrapped).map(|()| ExitCode::SUCCESS))
         }
         Command::Sheet { arguments } => sheet_file::run(arguments),
         Command::Completions { shell } => cli::exit(cli::print_completions(shell, Command::command())),

@@ -4,11 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::answer::Role;
-use crate::given::{Given, Written};
+use crate::given::{Given, NEAR, Written};
 use crate::{Key, Node, curve};
-
-/// A guess "of the right size" lands within this share of the true value.
-pub(crate) const NEAR: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -237,7 +234,7 @@ impl Comparer {
             if written.value.abs() <= 1e-9 * scale.max(1.0) { Agreement::Agrees } else { Agreement::Differs }
         } else if distance <= tolerance {
             self.found.has_fractions = true;
-            self.found.evidence.push((written.value, (NEAR * expected.abs() / tolerance).log10().max(0.0)));
+            self.found.evidence.push((written.value, written.worth(expected, self.terms.slack)));
             Agreement::Agrees
         } else if !written.is_rounded(expected) {
             self.found.is_far |= distance.is_nan() || distance > NEAR * expected.abs();

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::compare::NEAR;
 use crate::given::Written;
 use crate::grader::Grader;
 use crate::hand_in::{self, HandIn};
@@ -137,7 +136,7 @@ fn agreement(given: &[Written], expected: &[f64]) -> f64 {
         let at = given.partition_point(|written| written.value < value);
         let written =
             given[at.saturating_sub(1)..given.len().min(at + 1)].iter().find(|written| written.agrees_with(value))?;
-        Some(if value.fract() == 0.0 { 0.0 } else { (NEAR * value.abs() / written.tolerance(value)).log10().max(0.0) })
+        Some(if value.fract() == 0.0 { 0.0 } else { written.worth(value, 0.0) })
     };
     let found: Vec<f64> = expected.iter().filter_map(digits).collect();
     if 2 * found.len() > expected.len() { found.iter().sum() } else { 0.0 }

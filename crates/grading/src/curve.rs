@@ -1,7 +1,6 @@
 //! Whether given points lie on a computed curve.
 
-use crate::compare::NEAR;
-use crate::given::Written;
+use crate::given::{NEAR, Written};
 
 /// A value, and its iteration if that is given.
 pub(crate) type Point = (Option<usize>, Written);

@@ -186,7 +186,7 @@ fn place_among_draws(case: &Case, findings: &mut [Finding]) {
         }
         // Parts that share an unknown split share its verdict, since each would cost as much again.
         let percentile = on_the_split.filter(|_| redraws_split).unwrap_or_else(|| {
-            let draws = (budget / trace.work.max(1)).clamp(DRAWS as usize / 5, DRAWS as usize);
+            let draws = (budget / trace.work.max(1)).clamp(DRAWS as usize / 2, DRAWS as usize);
             budget = budget.saturating_sub(draws * trace.work);
             search::percentile(case, item, draws as u32, redraws_split)
         });

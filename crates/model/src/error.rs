@@ -10,6 +10,12 @@ pub enum Error {
     Core(#[from] fitlab_core::Error),
     #[error("{0}")]
     Spec(&'static str),
+    #[error("in the formula, at character {character}: {reason}\n{excerpt}")]
+    Formula { character: usize, reason: String, excerpt: String },
+    #[error("`{column}` has no levels in this model, so none can be its reference")]
+    NoLevels { column: String },
+    #[error("`{column}` has no level {level:?} to be its reference; its levels are {known}")]
+    NoSuchLevel { column: String, level: String, known: String },
     #[error("with {terms} terms, the limit is {most} folds")]
     TooManyFolds { terms: usize, most: usize },
     #[error("a coefficient is too large for a 64-bit number; rescale the columns or lower the degree")]

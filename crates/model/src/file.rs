@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use data::ReadAs;
+use fitlab_core::preprocessing::Encoding;
 use serde::Deserialize;
 
+use crate::variables::Source;
 use crate::{Error, Model, Result};
 
 #[derive(Deserialize)]
@@ -40,11 +43,24 @@ impl Model {
         let mut model: Self =
             serde_json::from_str(text).map_err(|error| format!("the model file is damaged: {error}"))?;
         model.columns = model.columns.checked().map_err(|error| error.to_string())?;
+        if version == 1 {
+            model.upgrade_from_1();
+        }
         if model.is_whole() {
             Ok(model)
         } else {
             Err("the model file is damaged: its weights do not match its columns".into())
         }
+    }
+
+    /// Version 1 had no formulas, so each of its encoded columns is one of the file. It knew no ranges.
+    fn upgrade_from_1(&mut self) {
+        let read_as = |column: &Encoding| {
+            if matches!(column, Encoding::Numeric { .. }) { ReadAs::Numbers } else { ReadAs::Words }
+        };
+        self.variables.sources =
+            self.columns.columns().iter().map(|column| Source::new(column.name(), read_as(column))).collect();
+        self.version = Self::VERSION;
     }
 
     fn is_whole(&self) -> bool {

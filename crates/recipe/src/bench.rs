@@ -1,5 +1,6 @@
 //! The tables, and every stage that has been computed from them, so that two recipes share what they have in common.
 
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
@@ -12,10 +13,11 @@ use crate::{Bias, Encoding, Engine, Prepared, Reading, Recipe, Result, ScaledOn,
 pub struct Bench {
     pub tables: Arc<[Table]>,
     pub engine: Engine,
-    encoded: Arc<Memo<Encoded>>,
+    encoded: Memo<Encoded>,
     sides: Memo<Sides>,
     prepared: Memo<Prepared>,
     trained: Memo<Trained>,
+    attainable: Memo<RangeInclusive<f64>>,
 }
 
 impl Bench {
@@ -23,17 +25,12 @@ impl Bench {
         Self {
             tables,
             engine,
-            encoded: Arc::default(),
+            encoded: Memo::default(),
             sides: Memo::default(),
             prepared: Memo::default(),
             trained: Memo::default(),
+            attainable: Memo::default(),
         }
-    }
-
-    /// The same tables, with nothing remembered that depends on a split.
-    #[must_use]
-    pub fn cleared(&self) -> Self {
-        Self { encoded: self.encoded.clone(), ..Self::new(self.tables.clone(), self.engine) }
     }
 
     /// `recipe` with each choice that can have no effect set to its default, so that equal runs have equal keys.
@@ -108,6 +105,14 @@ impl Bench {
 
     pub(crate) fn trainer(&self, recipe: Recipe) -> Result<Trainer> {
         Ok(Trainer { prepared: self.prepared(&recipe)?, recipe, engine: self.engine })
+    }
+
+    pub(crate) fn attainable(
+        &self,
+        trainer: &Trainer,
+        find: fn(&Trainer) -> Result<RangeInclusive<f64>>,
+    ) -> Result<Arc<RangeInclusive<f64>>> {
+        self.attainable.get(key(&trainer.recipe), || find(trainer), |_| 100)
     }
 
     pub(crate) fn trained(&self, key: Vec<u8>, recipe: Recipe) -> Result<Arc<Trained>> {

@@ -1,15 +1,16 @@
 //! A run that cannot be replayed, since its shuffles or its start came from someone else's generator.
 //! Its final weights stand for it, if their loss is one that the method gives.
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use fitlab_core::Vector;
 use fitlab_core::optimizers::Stop;
-use ndarray_rand::rand::rngs::StdRng;
+use ndarray_rand::rand::rngs::SmallRng;
 use ndarray_rand::rand::{Rng, SeedableRng};
 
 use crate::training::{Trained, Trainer};
-use crate::{Bias, Error, Method, Recipe, Result, Start};
+use crate::{Bench, Bias, Error, Method, Recipe, Result, Start};
 
 /// Runs of our own that show which losses the method gives.
 const DRAWS: u32 = 24;
@@ -39,10 +40,10 @@ impl Claim {
         Ok((weights.iter().map(|weight| weight.0).collect(), weights.iter().map(|weight| weight.1).collect()))
     }
 
-    pub(crate) fn as_run(&self, trainer: Trainer) -> Result<Trained> {
+    pub(crate) fn as_run(&self, trainer: Trainer, bench: &Bench) -> Result<Trained> {
         let outcome =
             trainer.ended(self.ordered(&trainer)?.0, Stop::MaxIterations, trainer.recipe.stop.max_iterations)?;
-        if self.is_verified && !is_attainable(&trainer, outcome.end.value)? {
+        if self.is_verified && !bench.attainable(&trainer, attainable)?.contains(&outcome.end.value) {
             return Err(Error::Unsuitable("the method does not give this loss"));
         }
         Ok(Trained {
@@ -55,9 +56,10 @@ impl Claim {
     }
 }
 
-/// Compares the excess over the minimum, whose spread is even on a log scale. Our own runs span a range of it,
+/// The losses that the method gives. Their excess over the minimum spreads evenly on a log scale.
+/// Our own runs span a range of it,
 /// and as much again is allowed on either side.
-fn is_attainable(trainer: &Trainer, loss: f64) -> Result<bool> {
+fn attainable(trainer: &Trainer) -> Result<RangeInclusive<f64>> {
     let with = |recipe: Recipe| Trainer { recipe, prepared: trainer.prepared.clone(), engine: trainer.engine };
     let minimum = with(trainer.recipe.exact()).finish()?.outcome.end.value;
     let mut excesses = Vec::new();
@@ -74,14 +76,15 @@ fn is_attainable(trainer: &Trainer, loss: f64) -> Result<bool> {
     let least = excesses.iter().copied().fold(f64::INFINITY, f64::min).max(1e-9 * minimum);
     let most = excesses.iter().copied().fold(least, f64::max);
     let width = 1.05 * most / least;
-    Ok((least / width..=most * width).contains(&(loss - minimum).max(1e-9 * minimum)))
+    let has_converged = least <= 1e-9 * minimum;
+    Ok(if has_converged { 0.0 } else { minimum + least / width }..=minimum + most * width)
 }
 
 /// The final loss where each update draws its sample anew, as many students have it.
 fn with_replacement(trainer: &Trainer, seed: u32) -> Result<f64> {
     let rows = trainer.prepared.summary.rows();
     let sgd = trainer.sgd()?;
-    let mut rng = StdRng::seed_from_u64(seed.into());
+    let mut rng = SmallRng::seed_from_u64(seed.into());
     let mut weights = trainer.start()?;
     for _ in 0..trainer.recipe.stop.max_iterations {
         weights = sgd.update(&weights, &(0..rows).map(|_| rng.random_range(0..rows)).collect::<Vec<_>>());

@@ -37,6 +37,10 @@ pub struct Edits {
     pub claim: Option<Claim>,
     /// Whether a diverging run goes on until it overflows.
     pub runs_on: bool,
+    /// Whether a run with our own shuffles or start is not worth finishing, as no student can have had them.
+    pub skips_own_draws: bool,
+    /// Cuts every run short.
+    pub most_steps: Option<usize>,
 }
 
 /// What a lab has been asked for.
@@ -49,6 +53,7 @@ pub struct Trace {
     pub runs: usize,
     /// Whether any departure could have had an effect.
     pub has_recipes: bool,
+    pub has_steps: bool,
     pub has_diverged: bool,
     pub uses_split_seed: bool,
     pub uses_own_draws: bool,
@@ -77,6 +82,7 @@ impl<'a> Lab<'a> {
 
     pub fn run(&self, recipe: &Recipe) -> Result<Run> {
         let recipe = self.edited(recipe);
+
         let effective = self.bench.effective(&recipe);
         let key = key(&effective);
         self.note_stage(&key, &recipe);
@@ -85,7 +91,7 @@ impl<'a> Lab<'a> {
             Some(claim) => {
                 let trainer = self.bench.trainer(Recipe { bias: recipe.bias, ..effective })?;
                 let slack = claim.ordered(&trainer)?.1;
-                let run = Run { trained: Arc::new(claim.as_run(trainer)?), recipe };
+                let run = Run { trained: Arc::new(claim.as_run(trainer, self.bench)?), recipe };
                 self.notes().0.slack = run.sensitivity(&slack);
                 run
             }
@@ -95,8 +101,10 @@ impl<'a> Lab<'a> {
         let is_sgd = matches!(run.recipe.method, crate::Method::Sgd { .. });
         let steps = if run.recipe.method.ends_at_minimum() { size } else { run.recipe.stop.max_iterations };
         let (trace, runs) = &mut *self.notes();
-        trace.work += steps * (1000 + size * if is_sgd { 8 * summary.rows() } else { size });
+        let epochs = if run.recipe.has_own_draws() { steps } else { steps.min(size + 1) };
+        trace.work += steps * (1000 + size * size) + if is_sgd { epochs * size * 8 * summary.rows() } else { 0 };
         trace.runs += 1;
+        trace.has_steps |= !run.recipe.method.ends_at_minimum();
         trace.has_diverged |= run.stop() == Stop::Diverged;
         trace.uses_own_draws |= run.recipe.has_own_draws();
         runs.extend((self.engine() == Engine::Checking).then(|| run.clone()));
@@ -224,7 +232,11 @@ impl<'a> Lab<'a> {
             *seed = split_seed.or(*seed);
         }
         recipe.stop.runs_on |= runs_on;
+        recipe.stop.max_iterations = recipe.stop.max_iterations.min(self.edits.most_steps.unwrap_or(usize::MAX));
         departures.iter().for_each(|departure| (departure.edit)(&mut recipe));
+        if self.edits.skips_own_draws && recipe.has_own_draws() {
+            recipe.stop.max_iterations = 0;
+        }
         recipe
     }
 }

@@ -33,7 +33,7 @@ impl Encoded {
             columns.insert(0, target.clone());
         }
         let y = target.as_numbers().ok_or(Error::Unsuitable("the target must be numeric"))?.to_vec().into();
-        let mut rows = Labelled { features: Frame::new(table.rows.rows(), columns), y };
+        let mut rows = Labelled::new(Frame::new(table.rows.rows(), columns), y);
         if recipe.drops_first_row {
             rows = rows.select(&Vec::from_iter(1..rows.rows()));
         }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use fitlab_core::optimizers::{Outcome, Point, Stop};
+use fitlab_core::optimizers::{Objective, Outcome, Point, Stop};
 use fitlab_core::preprocessing::Frame;
-use fitlab_core::regression::Spectrum;
+use fitlab_core::regression::{self, Spectrum, SummaryLoss};
 use fitlab_core::{Samples, Summary, Vector};
 
 use crate::training::Trained;
@@ -285,13 +285,11 @@ impl Run {
     /// The largest share by which an error can change if each weight moves by its entry of `slack`.
     pub(crate) fn sensitivity(&self, slack: &Vector) -> f64 {
         let of_side = |summary: &Summary| {
-            let sse = summary.sse(self.end());
-            let moved = |j: usize| {
-                let mut weights = self.end().clone();
-                weights[j] += slack[j];
-                (summary.sse(&weights) - sse).abs()
-            };
-            (0..slack.len()).map(moved).sum::<f64>() / sse
+            let here = SummaryLoss::new(summary, regression::Loss::SSE).at(self.end().clone());
+            // To the second order, since the first vanishes at the minimum.
+            let sizes = (summary.variances() + summary.means().pow2()).sqrt();
+            let moved = slack[0] + slack.slice(ndarray::s![1..]).dot(&sizes);
+            (here.gradient.abs().dot(slack) + summary.rows() as f64 * moved * moved) / here.value
         };
         [Side::Train, Side::Test].into_iter().filter_map(|side| self.summary(side)).map(of_side).fold(0.0, f64::max)
     }

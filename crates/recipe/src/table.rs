@@ -40,7 +40,7 @@ impl Table {
         Self {
             name: name.into(),
             target: "y".into(),
-            rows: Labelled { features, y: y.to_vec().into() },
+            rows: Labelled::new(features, y.to_vec().into()),
             positions: (0..x.len()).collect(),
             dropped_rows: 0,
             given_test_rows: 0,
@@ -78,7 +78,7 @@ impl Table {
             None => column.clone(),
         };
         let features = Frame::new(self.rows.rows(), self.rows.features.columns().iter().map(column).collect());
-        Self { rows: Labelled { features, y: self.rows.y.mapv(round) }, ..self.clone() }
+        Self { rows: Labelled::new(features, self.rows.y.mapv(round)), ..self.clone() }
     }
 
     pub fn has_words(&self) -> bool {

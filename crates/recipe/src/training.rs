@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use fitlab_core::Vector;
 use fitlab_core::optimizers::{
     self, Advance, Armijo, BoldDriver, Fixed, Objective, Order, Outcome, Point, Sgd, StepRule, Stop, iterate, minimize,
     minimize_stochastic, round_step,
 };
 use fitlab_core::regression::{self, LeastSquares, SummaryLoss};
+use fitlab_core::{Matrix, Vector};
 use ndarray::Array;
 use ndarray_rand::RandomExt;
 use ndarray_rand::rand::{SeedableRng, rngs::StdRng};
@@ -87,6 +87,16 @@ impl Trainer {
         let mut rule: Box<dyn StepRule> = match method {
             Method::Armijo { delta, shrink } => Box::new(Armijo::new(delta)?.shrinking_by(shrink)?),
             Method::BoldDriver { first, growth } => Box::new(BoldDriver::new(first, growth)?),
+            Method::Sgd { shuffle: None, .. } if self.engine == Engine::Checking => {
+                let mut sgd = self.sgd()?;
+                let alpha = self.step_length()?;
+                let plain = Box::new(move |here: &Point, w: &mut Vector| {
+                    *w = sgd.epoch(&here.x);
+                    Some(alpha)
+                });
+                let epoch = if gradient.is_sequential { self.one_weight_at_a_time()? } else { plain };
+                return Ok((iterate(f, self.start()?, &mut *self.tabulated(f, epoch), until, observe), 0));
+            }
             _ if gradient.is_sequential => {
                 return Ok((iterate(f, self.start()?, &mut *self.one_weight_at_a_time()?, until, observe), 0));
             }
@@ -220,6 +230,31 @@ impl Trainer {
         };
         let sgd = Sgd::new(self.prepared.train(), self.step_length()?, order)?;
         Ok(sgd.with_bias(self.recipe.bias != Bias::None).ridge(self.lambda())?)
+    }
+
+    /// An epoch in a fixed order is one map w ↦ Aw + b. Finding that takes an epoch for each weight, and then the
+    /// others cost next to nothing.
+    fn tabulated<'a>(&self, f: &dyn Objective, mut epoch: Box<Advance<'a>>) -> Box<Advance<'a>> {
+        let size = self.prepared.summary.features() + 1;
+        if self.recipe.stop.max_iterations < 2 * size {
+            return epoch;
+        }
+        let mut alpha = None;
+        let mut from = |start: Vector| {
+            let mut end = start.clone();
+            alpha = epoch(&f.at(start), &mut end);
+            end
+        };
+        let b = from(Vector::zeros(size));
+        let mut a = Matrix::eye(size);
+        for mut column in a.columns_mut() {
+            let moved = from(column.to_owned()) - &b;
+            column.assign(&moved);
+        }
+        Box::new(move |here: &Point, w: &mut Vector| {
+            ndarray::azip!((w in w, row in a.rows(), b in &b) *w = row.dot(&here.x) + b);
+            alpha
+        })
     }
 
     /// A step, or an epoch, in which each weight's gradient sees the weights before it already changed.

@@ -155,3 +155,10 @@ pub(crate) fn spans(prose: &str) -> impl Iterator<Item = (&str, bool)> {
 pub(crate) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
+
+/// The same, cut short if it is long.
+pub fn some_of(items: Vec<String>) -> String {
+    const SHOWN: usize = 12;
+    let more = (items.len() > SHOWN).then(|| format!("{} more", items.len() - SHOWN));
+    listed(items.into_iter().take(SHOWN).chain(more))
+}

@@ -12,7 +12,7 @@ mod numbers;
 pub mod prose;
 mod render;
 
-pub use document::{Block, Document, Section, Table, code, listed};
+pub use document::{Block, Document, Section, Table, code, listed, some_of};
 pub use figure::{Colour, Figure, Plot, Scale, Series};
 pub use note::Span;
 pub use numbers::{against, count, digits, extent, lowest, number, percent};

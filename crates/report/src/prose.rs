@@ -17,7 +17,9 @@ use minijinja::value::{Value, ValueKind};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use crate::document::printable;
-use crate::{Block, Error, Figure, Plot, Table, against, code, count, digits, extent, listed, lowest, number, percent};
+use crate::{
+    Block, Error, Figure, Plot, Table, against, code, count, digits, extent, listed, lowest, number, percent, some_of,
+};
 
 /// Stands for a bar inside a value until the cells are split, so that no value can end its cell.
 const BAR: &str = "\u{e000}";
@@ -57,6 +59,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.add_filter("of", |how_many: usize, noun: &str| count(how_many, noun));
     environment.add_filter("code", |name: &str| code(name));
     environment.add_filter("listed", |items: Vec<String>| listed(items));
+    environment.add_filter("some", |names: Vec<String>| some_of(names.iter().map(|name| code(name)).collect()));
     environment.add_filter("lowest", |values: Vec<f64>| lowest(&values));
     environment.add_filter("highest", |values: Vec<f64>| lowest(&Vec::from_iter(values.iter().map(|value| -value))));
     environment.add_filter("extent", |values: Vec<f64>| <[f64; 2]>::from(extent(values)).to_vec());

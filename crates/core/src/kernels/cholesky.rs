@@ -22,7 +22,8 @@ pub(crate) struct Cholesky {
 impl Cholesky {
     /// Reads the upper triangle of `a`. `None` if that is not positive definite in f64.
     pub fn new(mut a: Matrix) -> Option<Self> {
-        let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<f64>(STRIP, Par::Seq, Default::default()));
+        let mut scratch =
+            MemBuffer::new(cholesky_in_place_scratch::<f64>(STRIP.min(a.nrows()), Par::Seq, Default::default()));
         factor(transposed_mut(&mut a), &mut |block, _| {
             let scratch = MemStack::new(&mut scratch);
             cholesky_in_place(block, Default::default(), Par::Seq, scratch, Default::default()).is_ok()
@@ -73,6 +74,25 @@ impl Cholesky {
         solve_lower_triangular_in_place(self.l(), x.as_mut(), Par::Seq);
         solve_upper_triangular_in_place(self.l().transpose(), x.as_mut(), Par::Seq);
         x.col(0).iter().copied().collect()
+    }
+
+    /// L⁻¹b.
+    pub fn forward(&self, b: &Vector) -> Vector {
+        let mut x = Mat::from_fn(b.len(), 1, |i, _| b[i]);
+        solve_lower_triangular_in_place(self.l(), x.as_mut(), Par::Seq);
+        x.col(0).iter().copied().collect()
+    }
+
+    /// A⁻¹.
+    pub fn inverse(&self) -> Matrix {
+        let mut inverse = Matrix::eye(self.lower.nrows());
+        solve_lower_triangular_in_place(self.l(), transposed_mut(&mut inverse), Par::Seq);
+        solve_upper_triangular_in_place(self.l().transpose(), transposed_mut(&mut inverse), Par::Seq);
+        inverse
+    }
+
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.lower.diag().ln().sum()
     }
 
     /// The rows of L⁻¹ in a sorted list, each up to the diagonal. Row i is the x with Lᵀx = eᵢ.

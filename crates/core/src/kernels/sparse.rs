@@ -65,6 +65,12 @@ impl Sparse {
         Self::new(rows.len(), self.width, list)
     }
 
+    /// Each row times its factor.
+    pub fn scaled_rows(&self, factors: &Vector) -> Self {
+        let scaled = |(i, &factor): (usize, &f64)| self.row(i).iter().map(move |&(j, value)| (j, factor * value));
+        Self { entries: factors.iter().enumerate().flat_map(scaled).collect(), starts: self.starts.clone(), ..*self }
+    }
+
     pub fn transposed(&self) -> Self {
         let height = self.height;
         let list =

@@ -165,6 +165,11 @@ impl Frame {
         &self.columns
     }
 
+    /// The same, to keep.
+    pub fn into_columns(self) -> Vec<Column> {
+        self.columns
+    }
+
     /// Puts `column` in the place of the `j`-th. Panics unless it is as long.
     pub fn replace(&mut self, j: usize, column: Column) {
         assert_eq!(column.len(), self.rows, "columns of equal length");
@@ -177,10 +182,14 @@ impl Frame {
         Some(self.columns.remove(position))
     }
 
-    /// The rows in which no cell is missing.
-    pub fn complete_rows(&self) -> Vec<usize> {
+    /// The rows in which no cell is missing, apart from those of the `spared` columns.
+    pub fn complete_rows(&self, spared: &[String]) -> Vec<usize> {
         let mut complete = vec![true; self.rows];
-        self.columns.iter().flat_map(Column::missing_rows).for_each(|row| complete[row] = false);
+        self.columns
+            .iter()
+            .filter(|column| !spared.contains(&column.name))
+            .flat_map(Column::missing_rows)
+            .for_each(|row| complete[row] = false);
         (0..self.rows).filter(|&row| complete[row]).collect()
     }
 

@@ -8,7 +8,7 @@
 //!     Column::numbers("size", vec![2.0, f64::NAN, 4.0]),
 //!     Column::words("wood", [Some("oak"), Some("elm"), Some("ash")]),
 //! ]);
-//! let complete = frame.select(&frame.complete_rows());
+//! let complete = frame.select(&frame.complete_rows(&[]));
 //! let encoder = Encoder::new(&Survey::of(&complete), Levels::DropFirst)?;
 //! assert_eq!(encoder.names(), ["size", "wood=oak"]);
 //! assert_eq!(encoder.encode(&complete)?.to_matrix(), array![[2.0, 1.0], [4.0, 0.0]]);
@@ -22,7 +22,7 @@ mod split;
 mod standardize;
 mod survey;
 
-pub use encoder::{Encoder, Encoding, Levels, MAX_LEVELS, MAX_TERMS};
+pub use encoder::{Encoder, Encoding, Levels, MAX_LEVELS, MAX_TERMS, MISSING_LEVEL};
 pub use frame::{Column, Frame, Values};
 pub use polynomial::{Basis, MAX_DEGREE, Polynomial};
 pub use split::{Split, k_fold, permutation, train_test_split, uniform};

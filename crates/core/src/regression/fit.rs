@@ -15,6 +15,9 @@ pub struct Fit {
     pub(super) mean: Vec<Extended>,
     pub(super) total_squares: f64,
     pub(super) factor: Option<Factor>,
+    /// The sum of the rows' weights, and that of their logarithms.
+    pub(super) mass: f64,
+    pub(super) log_weights: Option<f64>,
     /// n.
     pub rows: usize,
     /// Σ(ŷ − y)² on the training rows, without the penalty.
@@ -40,9 +43,9 @@ impl Fit {
         self.weights.iter().map(|weight| weight.0).collect()
     }
 
-    /// SSE / n.
+    /// SSE / n, or with weights their weighted mean.
     pub fn mse(&self) -> f64 {
-        self.sse / self.rows as f64
+        self.sse / self.mass
     }
 
     /// R² = 1 − SSE / Σ(y − μᵧ)², with Σy² below the line if there is no intercept. `None` if that is 0.

@@ -144,6 +144,7 @@ impl Objective for RowLoss {
 #[derive(Clone, Debug)]
 pub struct SummaryLoss {
     rows: usize,
+    mass: f64,
     xx: Symmetric,
     xy: Vector,
     yy: f64,
@@ -157,6 +158,7 @@ impl SummaryLoss {
     pub fn new(summary: &Summary, loss: Loss) -> Self {
         Self {
             rows: summary.rows(),
+            mass: summary.mass(),
             xx: Symmetric::new(with_constant_column(summary).view()),
             xy: [0.0].iter().chain(summary.xy()).copied().collect(),
             yy: summary.total_squares(true),
@@ -175,7 +177,7 @@ impl SummaryLoss {
     pub fn moved(&self, d: &Vector) -> f64 {
         let mut product = vec![0.0; d.len()];
         self.xx.times(slice(d), &mut product);
-        d.dot(&Vector::from(product)) + self.rows as f64 * d.dot(&self.mean_x).powi(2)
+        d.dot(&Vector::from(product)) + self.mass * d.dot(&self.mean_x).powi(2)
     }
 }
 
@@ -188,7 +190,7 @@ impl Objective for SummaryLoss {
 
     fn evaluate(&self, point: &mut Point) {
         let w = &point.x;
-        let n = self.rows as f64;
+        let n = self.mass;
         let mean_error = w.dot(&self.mean_x) - self.mean_y;
         self.xx.times(slice(w), point.gradient.as_slice_mut().expect("a contiguous gradient"));
         point.gradient -= &self.xy;
@@ -220,7 +222,7 @@ impl Loss {
         let mean: Vector = [1.0].into_iter().chain(summary.means()).collect();
         let mut hessian = with_constant_column(summary);
         for (i, mut row) in hessian.rows_mut().into_iter().enumerate() {
-            row.scaled_add(summary.rows() as f64 * mean[i], &mean);
+            row.scaled_add(summary.mass() * mean[i], &mean);
             row[i] += if i >= self.first_penalized { self.lambda } else { 0.0 };
         }
         hessian * (2.0 * self.scale(summary.rows()))
@@ -229,7 +231,8 @@ impl Loss {
     /// The same over the weights that move, and the first of those.
     fn moving(&self, summary: &Summary) -> (Matrix, usize) {
         let first = usize::from(!self.bias);
-        (self.hessian(summary).slice(s![first.., first..]).to_owned(), first)
+        let hessian = self.hessian(summary);
+        (if self.bias { hessian } else { hessian.slice(s![1.., 1..]).to_owned() }, first)
     }
 
     /// The eigenvalues of the Hessian, which decide how descent behaves.
@@ -240,10 +243,11 @@ impl Loss {
     /// w = −H⁻¹∇f(0), in plain f64. Fails unless the minimum is unique, as it is under a penalty.
     pub fn minimum(&self, summary: &Summary) -> Result<Vector> {
         let (hessian, first) = self.moving(summary);
-        let Point { x: mut w, gradient, .. } =
-            SummaryLoss::new(summary, *self).at(Vector::zeros(first + hessian.nrows()));
-        let solved = Cholesky::new(hessian).ok_or(Error::OutOfRange)?.solve(&-&gradient.slice(s![first..]));
-        w.slice_mut(s![first..]).assign(&solved);
-        Ok(w)
+        // −∇f(0) = 2c·Xᵀy.
+        let sum = summary.mass() * summary.target_mean();
+        let of_columns = summary.xy().into_iter().zip(summary.means()).map(|(xy, mean)| xy + sum * mean);
+        let downhill = [sum].into_iter().chain(of_columns).skip(first).map(|xy| 2.0 * self.scale(summary.rows()) * xy);
+        let solved = Cholesky::new(hessian).ok_or(Error::OutOfRange)?.solve(&downhill.collect());
+        Ok(std::iter::repeat_n(0.0, first).chain(solved).collect())
     }
 }

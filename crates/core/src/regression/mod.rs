@@ -1,9 +1,11 @@
 //! Least squares and ridge regression: the losses, their exact minimum, and how sure one can be of it.
 //!
-//! Start at [`LeastSquares`], the problem. `route` decides how it is solved: by `double`, `extended` or `by_rows`.
+//! Start at [`LeastSquares`], the problem. `route` decides how it is solved: by `double`, `extended`, `by_rows` or
+//! `elastic_net`.
 
 mod by_rows;
 mod double;
+mod elastic_net;
 mod extended;
 mod fit;
 mod inference;
@@ -16,7 +18,9 @@ mod spectrum;
 mod validation;
 
 pub use fit::Fit;
-pub use inference::{Coefficient, Significance, Uncertainty};
+pub use inference::{
+    Coefficient, Covariance, FTest, Influence, Meat, Scores, Significance, Uncertainty, breusch_pagan, normal_quantile,
+};
 pub use loss::{Loss, RowLoss, SummaryLoss};
 pub use polynomial_fit::PolynomialFit;
 pub use predictor::Predictor;

@@ -1,7 +1,7 @@
 //! The least-squares problem.
 
 use crate::Result;
-use crate::error::non_negative;
+use crate::error::{non_negative, require};
 
 /// Minimizes SSE + λ‖w‖² exactly, with the intercept unpenalized.
 ///
@@ -29,6 +29,7 @@ pub struct LeastSquares {
     pub(super) lambda: f64,
     pub(super) intercept: bool,
     pub(super) standardize: bool,
+    pub(super) l1_ratio: f64,
 }
 
 /// One correction leaves an error of (κε)², which is below ε up to here.
@@ -37,12 +38,17 @@ pub(super) const REFINABLE: f64 = 1e7;
 impl LeastSquares {
     /// λ = 0, with an intercept.
     pub fn ordinary() -> Self {
-        Self { lambda: 0.0, intercept: true, standardize: false }
+        Self { lambda: 0.0, intercept: true, standardize: false, l1_ratio: 0.0 }
     }
 
     /// Needs λ ≥ 0.
     pub fn ridge(lambda: f64) -> Result<Self> {
         Ok(Self { lambda: non_negative("λ", lambda)?, ..Self::ordinary() })
+    }
+
+    /// The elastic net: the penalty becomes λ(2R‖w‖₁ + (1 − R)‖w‖²), for a `ratio` R from 0 to 1.
+    pub fn with_l1_ratio(self, ratio: f64) -> Result<Self> {
+        Ok(Self { l1_ratio: require("the L1 ratio", ratio, (0.0..=1.0).contains(&ratio), "from 0 to 1")?, ..self })
     }
 
     /// Without an intercept, w₀ = 0.

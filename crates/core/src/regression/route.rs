@@ -5,6 +5,7 @@ use super::by_rows::dual::Dual;
 use super::double::normal_equations::{NormalEquations, Solution};
 use super::double::refinement::refine;
 use super::double::suspects::Confirmed;
+use super::elastic_net::ElasticNet;
 use super::problem::REFINABLE;
 use super::{Fit, LeastSquares, extended};
 use crate::summary::extended_summary;
@@ -27,6 +28,8 @@ enum Route<'a> {
     Refined(Solution<'a>, Confirmed),
     /// The summary and its factorization in extended precision: one more pass, O(np²).
     Extended,
+    /// With an L1 penalty there is no closed form: coordinate descent on the f64 summary.
+    CoordinateDescent(&'a Summary),
 }
 
 /// What there is to solve from, besides the rows.
@@ -53,6 +56,7 @@ impl LeastSquares {
             Route::Dual(fit) => fit,
             Route::Double(solution, collinear) => collinear.complete(solution.into_fit()),
             Route::Refined(solution, collinear) => collinear.complete(refine(solution, rows)?),
+            Route::CoordinateDescent(summary) => ElasticNet::new(self, summary).fit()?,
             Route::Extended => extended::solve(self, extended_summary(rows)?),
         })
     }
@@ -64,20 +68,27 @@ impl LeastSquares {
             Given::Samples(samples, _) => (samples.rows(), samples.x.features(), samples.x.remainders.is_some()),
         };
         // y and the constant cost as much as any column.
-        if has_powers || n * (p + 2).pow(2) <= TINY {
+        let has_l1 = self.lambda > 0.0 && self.l1_ratio > 0.0;
+        if !has_l1 && (has_powers || n * (p + 2).pow(2) <= TINY) {
             return Ok(Route::Extended);
         }
         let summary = match given {
             Given::Summary(summary) => summary,
             Given::Samples(samples, place) => {
                 let centred = || CentredRows::new(samples, self.intercept, self.standardize && self.lambda > 0.0);
-                if let Some(fit) = (n <= p).then(|| Dual::new(self, centred()).solve(self.lambda)).flatten() {
+                if let Some(fit) = (n <= p && !has_l1 && samples.weights.is_none())
+                    .then(|| Dual::new(self, centred()).solve(self.lambda))
+                    .flatten()
+                {
                     return Ok(Route::Dual(fit));
                 }
                 let summary = Summary::of(samples)?;
                 place.get_or_init(|| summary)
             }
         };
+        if has_l1 {
+            return Ok(Route::CoordinateDescent(summary));
+        }
         let solution = NormalEquations::new(self, summary).solve(self.lambda);
         let amplification = solution.amplification();
         let collinear = if amplification <= REFINABLE { solution.suspects.confirm(self, p, rows)? } else { None };
@@ -87,6 +98,8 @@ impl LeastSquares {
         let disparity = if summary.values <= CHEAP_TO_REFINE { 3.0 * solution.disparity() } else { 1.0 };
         Ok(if amplification * disparity <= KEEPS_13_DIGITS && !solution.cancels() {
             Route::Double(solution, collinear)
+        } else if summary.log_weights.is_some() {
+            Route::Extended
         } else {
             Route::Refined(solution, collinear)
         })

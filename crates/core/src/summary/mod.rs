@@ -2,6 +2,7 @@
 
 mod block;
 mod moments;
+mod weighted;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
@@ -31,6 +32,10 @@ pub(crate) use moments::Precision;
 #[derive(Clone, Debug)]
 pub struct Summary<T = f64> {
     pub(crate) rows: usize,
+    /// The sum of the rows' weights, which takes the place of n in every formula. Without weights, n.
+    pub(crate) mass: Extended,
+    /// The sum of their logarithms, if there are any.
+    pub(crate) log_weights: Option<f64>,
     /// In extended precision, so that a column's offset costs no digits when two means are subtracted.
     pub(crate) mean: Vec<Extended>,
     pub(crate) cross: Array2<T>,
@@ -43,15 +48,17 @@ pub struct Summary<T = f64> {
 impl Summary {
     /// Summarizes all rows in one threaded pass. Fails if a value is not finite.
     pub fn of(samples: &Samples) -> Result<Self> {
-        checked(moments::summarize(Rows::all(samples)))
+        checked(summarize(samples))
     }
 
     /// Summarizes the listed rows, which may repeat, without copying them.
     pub fn of_rows(samples: &Samples, rows: &[usize]) -> Result<Self> {
         if rows.is_empty() {
             return Err(Error::NoRows);
+        } else if samples.weights.is_some() {
+            return Self::of(&samples.select(rows)?);
         }
-        checked(moments::summarize(Rows::listed(samples, rows)))
+        checked(moments::summarize_evenly(Rows::listed(samples, rows)))
     }
 
     /// Summarizes each list of rows, all at once.
@@ -70,6 +77,11 @@ impl Summary {
         self.rows
     }
 
+    /// The sum of the weights of the rows.
+    pub fn mass(&self) -> f64 {
+        self.mass.0
+    }
+
     /// p, the number of columns of X.
     pub fn features(&self) -> usize {
         self.mean.len() - 1
@@ -82,7 +94,7 @@ impl Summary {
 
     /// Each column's variance, dividing by n.
     pub fn variances(&self) -> Vector {
-        self.xx().diag().mapv(|squares| squares / self.rows as f64)
+        self.xx().diag().mapv(|squares| squares / self.mass())
     }
 
     /// μᵧ.
@@ -93,12 +105,12 @@ impl Summary {
     /// Σ(y − μᵧ)², or Σy² for a model without an intercept: the SSE of a model with no features.
     pub fn total_squares(&self, intercept: bool) -> f64 {
         let about_mean = self.cross[[self.features(), self.features()]];
-        if intercept { about_mean } else { about_mean + self.rows as f64 * self.target_mean().powi(2) }
+        if intercept { about_mean } else { about_mean + self.mass() * self.target_mean().powi(2) }
     }
 
     /// Whether column `j` varies by no more than the last bit of its values, whatever their units.
     pub fn is_constant(&self, j: usize) -> bool {
-        is_rounding_noise(self.cross[[j, j]], self.mean[j].0, self.rows)
+        is_rounding_noise(self.cross[[j, j]], self.mean[j].0, self.mass())
     }
 
     /// The summary that the listed columns of X, and y, would have.
@@ -130,10 +142,11 @@ impl Summary {
 
     /// SSE by the formula above. Its absolute error is about ε·Cᵧᵧ, so judge a nearly perfect fit on the rows.
     pub fn sse(&self, weights: &Vector) -> f64 {
-        let w = weights.slice(s![1..]);
-        let mean_error = weights[0] + w.dot(&self.means()) - self.target_mean();
-        let about_means = w.dot(&self.xx().dot(&w)) - 2.0 * w.dot(&self.xy()) + self.total_squares(true);
-        about_means.max(0.0) + self.rows as f64 * mean_error.powi(2)
+        // With v = (w, −1), the first three terms are vᵀCv.
+        let v: Vector = weights.iter().skip(1).copied().chain([-1.0]).collect();
+        let mean_error = weights[0] + v.iter().zip(&self.mean).map(|(v, mean)| v * mean.0).sum::<f64>();
+        let about_means: f64 = self.cross.rows().into_iter().zip(&v).map(|(row, factor)| factor * row.dot(&v)).sum();
+        about_means.max(0.0) + self.mass() * mean_error.powi(2)
     }
 
     pub(crate) fn xx(&self) -> ArrayView2<'_, f64> {
@@ -142,6 +155,13 @@ impl Summary {
 
     pub(crate) fn xy(&self) -> ArrayView1<'_, f64> {
         self.cross.slice(s![-1, ..-1])
+    }
+}
+
+fn summarize<T: Precision>(samples: &Samples) -> Summary<T> {
+    match &samples.weights {
+        Some(weights) => weighted::summarize(samples, weights),
+        None => moments::summarize_evenly(Rows::all(samples)),
     }
 }
 
@@ -157,8 +177,8 @@ fn checked<T: Precision>(summary: Summary<T>) -> Result<Summary<T>> {
 }
 
 /// Whether a centred sum of squares is as small as rounding alone would make it, for values near `mean`.
-pub(crate) fn is_rounding_noise(squares: f64, mean: f64, rows: usize) -> bool {
-    (squares / rows as f64).max(0.0).sqrt() <= f64::EPSILON * mean.abs()
+pub(crate) fn is_rounding_noise(squares: f64, mean: f64, mass: f64) -> bool {
+    (squares / mass).max(0.0).sqrt() <= f64::EPSILON * mean.abs()
 }
 
 /// The summary in extended precision, for fits where f64 would lose digits.
@@ -173,7 +193,7 @@ pub(crate) fn extended_summaries(
 ) -> Result<Vec<Summary<Extended>>> {
     let mut totals = vec![None; groups];
     for_each(&mut |group, samples| {
-        let part = moments::summarize(Rows::all(samples));
+        let part = summarize(samples);
         totals[group] = Some(match totals[group].take() {
             Some(total) => merge(total, &part),
             None => part,
@@ -185,12 +205,8 @@ pub(crate) fn extended_summaries(
 /// An entry of C if `centred`, and otherwise of [X y]ᵀ[X y], which a model without an intercept needs.
 #[inline]
 pub(crate) fn product<T: Precision>(summary: &Summary<T>, centred: bool, i: usize, j: usize) -> T {
-    let Summary { rows, mean, cross, .. } = summary;
-    if centred {
-        cross[[i, j]]
-    } else {
-        cross[[i, j]] + T::from(*rows as f64) * T::narrow(mean[i]) * T::narrow(mean[j])
-    }
+    let Summary { mass, mean, cross, .. } = summary;
+    if centred { cross[[i, j]] } else { cross[[i, j]] + T::narrow(*mass) * T::narrow(mean[i]) * T::narrow(mean[j]) }
 }
 
 pub(crate) fn select<T: Precision>(summary: &Summary<T>, columns: &[usize]) -> Summary<T> {
@@ -204,8 +220,8 @@ pub(crate) fn select<T: Precision>(summary: &Summary<T>, columns: &[usize]) -> S
 /// With δ = μ₂ − μ₁: μ = μ₁ + δ·n₂/n and C = C₁ + C₂ + δδᵀ·n₁n₂/n (Chan, Golub and LeVeque, 1979).
 pub(crate) fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) -> Summary<T> {
     assert_eq!(first.mean.len(), second.mean.len(), "summaries of the same columns");
-    let n1 = Extended::from(first.rows as f64);
-    let n2 = Extended::from(second.rows as f64);
+    let n1 = first.mass;
+    let n2 = second.mass;
     let share = n2 / (n1 + n2);
     let mut delta = Vec::with_capacity(first.mean.len());
     for (mean, &other) in first.mean.iter_mut().zip(&second.mean) {
@@ -218,6 +234,8 @@ pub(crate) fn merge<T: Precision>(mut first: Summary<T>, second: &Summary<T>) ->
         row.for_each(|c, &other, &delta_j| *c = *c + other + delta[i] * delta_j * weight);
     });
     first.rows += second.rows;
+    first.mass += second.mass;
+    first.log_weights = first.log_weights.zip(second.log_weights).map(|(a, b)| a + b);
     first.values += second.values;
     first.has_remainders |= second.has_remainders;
     first

@@ -134,7 +134,7 @@ enum Source {
 /// With s = Σz and M = Σzzᵀ about the origin: μ = origin + s/n and C = (nM − ssᵀ)/n.
 ///
 /// The origin of a sparse column is 0, where most of its values are.
-pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
+pub(super) fn summarize_evenly<T: Precision>(rows: Rows) -> Summary<T> {
     // Each piece allocates and adds up a p × p matrix, so wide rows come in longer pieces, but at least two.
     let piece_rows = (32 * rows.width()).min(rows.len().div_ceil(2)).max(4096);
     let origin = T::origin(rows);
@@ -177,6 +177,8 @@ pub(super) fn summarize<T: Precision>(rows: Rows) -> Summary<T> {
     };
     Summary {
         rows: rows.len(),
+        mass: n,
+        log_weights: None,
         mean: columns.iter().zip(&sums).map(mean).collect(),
         cross: from_rows((columns.len(), columns.len()), centre_row),
         values: rows.len() * rows.width() + sparse.entries(),

@@ -99,6 +99,14 @@ impl Margins {
         (0..row.len().min(3)).find(is_text).is_some_and(|j| has_total(row.text(j)))
     }
 
+    /// Whether the `j`-th cell of a row alone shows that the row may be a header or a total.
+    #[inline]
+    pub fn draws_attention(&self, j: usize, cell: &[u8]) -> bool {
+        let may_be_label = j < 3 && cell.len() >= 3 && !cell[0].is_ascii_digit();
+        let is_above = j == 0 && self.above.iter().any(|known| known.cell(0) == cell && !cell.is_empty());
+        is_above || (may_be_label && str::from_utf8(cell).is_ok_and(|text| has_total(text.trim())))
+    }
+
     pub fn is_data(&self, row: &Row) -> bool {
         row.fits(self.width) && self.values(row).all(is_quantity) && self.values(row).next().is_some()
     }

@@ -3,6 +3,7 @@
 mod header;
 mod layout;
 mod margins;
+mod plain;
 mod records;
 
 use std::collections::{HashSet, VecDeque};
@@ -15,6 +16,7 @@ use crate::reader::{Columns, Heading};
 use crate::{Decimal, Input, Kind, Options, Place, Problem, Result, Separator, Table, Wanted};
 use layout::Layout;
 use margins::LONGEST_FOOTER;
+use plain::PlainLines;
 use records::{Records, Row};
 
 const ROWS_FOR_KINDS: usize = 10_000;
@@ -142,7 +144,18 @@ impl Delimited {
         }
 
         let mut records = Records::new(&text[..end], self.separator, self.newline, chunk.first_line);
-        while let Some(row) = records.next() {
+        // A header of numbers would pass for a row.
+        let has_numbers_above = margins.above.iter().any(|row| row.filled().all(crate::number::is_number));
+        let plain = PlainLines::new(&columns, margins.width, self.separator.byte())
+            .filter(|_| self.newline == b'\n' && !has_numbers_above);
+        loop {
+            if let Some(plain) = &plain {
+                while let Some(next) = plain.read(&text[..end], records.at, &mut columns, margins) {
+                    lines.push(records.pass_line(next));
+                }
+                columns.iter_mut().for_each(|column| column.truncate(lines.len()));
+            }
+            let Some(row) = records.next() else { break };
             if let Some(what) = margins.inside(row) {
                 passed_over.push((row.line, what));
             } else if let Err(error) = push_row(row, margins.width, &mut columns) {

@@ -113,7 +113,7 @@ impl Row {
 pub(super) struct Records<'a> {
     text: &'a [u8],
     /// Where the unread text starts, and on which line.
-    at: usize,
+    pub at: usize,
     line: usize,
     separator: Separator,
     newline: u8,
@@ -135,6 +135,13 @@ impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], separator: Separator, newline: u8, line: usize) -> Self {
         let reader = csv_core::ReaderBuilder::new().delimiter(separator.byte()).build();
         Self { text, at: 0, line, separator, newline, reader, row: Row::default(), empty: Vec::new() }
+    }
+
+    /// Goes on to the `next` line, and returns the number of the one that was read some other way.
+    pub fn pass_line(&mut self, next: usize) -> usize {
+        self.at = next;
+        self.line += 1;
+        self.line - 1
     }
 
     /// Lends the next row, whose buffers are reused.

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use cli::{FontFlags, Hinted, ReadFlags, RoleFlags, parse};
 use fitlab_core::preprocessing::MAX_DEGREE;
-use model::{Error, Lambda, Solver, Spec, StepLength};
+use model::{Error, Lambda, Solver, Spec, StandardErrors, StepLength};
 
 #[derive(Args)]
 pub struct Flags {
@@ -26,9 +26,25 @@ pub struct Flags {
     pub force: bool,
     #[command(flatten)]
     pub fonts: FontFlags,
-    /// The coverage of the coefficients' intervals
-    #[arg(long, default_value_t = 0.95, value_parser = parse::fraction)]
-    pub confidence: f64,
+    /// Check the residuals for unequal variance, serial correlation, collinearity and influential rows
+    #[arg(long)]
+    pub diagnostics: bool,
+    /// Write each row's prediction, residual and influence to this file, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub residuals: Option<PathBuf>,
+
+    /// The model in R's notation, such as 'log(price) ~ size * wood + I(age^2)'
+    #[arg(long, conflicts_with_all = ["target", "features", "degree", "no_intercept"], allow_hyphen_values = true, help_heading = "Model")]
+    pub formula: Option<String>,
+    /// The level that a column's other levels are measured against; may be repeated [default: the first]
+    #[arg(long, value_name = "COLUMN=LEVEL", value_parser = reference, help_heading = "Model")]
+    pub reference: Vec<(String, String)>,
+    /// The column that says how much each row counts
+    #[arg(long, value_name = "COLUMN", help_heading = "Model")]
+    pub weights: Option<String>,
+    /// Keep rows with gaps: a missing number becomes the training mean, and a missing word a level of its own
+    #[arg(long, help_heading = "Model")]
+    pub impute: bool,
 
     /// Add the powers of each numeric column up to this one
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = parse::count(1, MAX_DEGREE), help_heading = "Model")]
@@ -36,12 +52,29 @@ pub struct Flags {
     /// Fit no intercept
     #[arg(long, help_heading = "Model")]
     pub no_intercept: bool,
-    /// The ridge penalty λ in SSE + λ‖w‖², or `auto` to choose it by cross-validation
-    #[arg(long, value_name = "L|auto", default_value = "0", value_parser = lambda, help_heading = "Model")]
+    /// The penalty λ in SSE + λ‖w‖². `auto` takes the best by cross-validation, and `auto-1se` the largest that is
+    /// within a standard error of it
+    #[arg(long, value_name = "L|auto|auto-1se", default_value = "0", value_parser = lambda, help_heading = "Model")]
     pub lambda: Lambda,
+    /// Make the penalty λ(2R‖w‖₁ + (1 − R)‖w‖²): 0 is ridge, 1 the lasso. Needs --lambda
+    #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = parse::share, requires = "lambda", help_heading = "Model")]
+    pub l1_ratio: f64,
     /// Penalize and descend on the raw columns, and not on standardized ones
     #[arg(long, help_heading = "Model")]
     pub no_standardize: bool,
+
+    /// Standard errors that allow for unequal variance, or with newey-west also for serial correlation
+    #[arg(long, value_name = "KIND", value_parser = ["hc1", "hc3", "newey-west"], ignore_case = true, help_heading = "Tests")]
+    pub se: Option<String>,
+    /// How many rows apart errors may be correlated, for newey-west [default: 4(n/100)^(2/9), rounded down]
+    #[arg(long, value_name = "N", value_parser = parse::count(0, 10_000), help_heading = "Tests")]
+    pub lags: Option<usize>,
+    /// Standard errors that allow for any correlation between rows with the same value in this column
+    #[arg(long, value_name = "COLUMN", help_heading = "Tests")]
+    pub cluster: Option<String>,
+    /// The coverage of the coefficients' intervals
+    #[arg(long, default_value_t = 0.95, value_parser = parse::fraction, help_heading = "Tests")]
+    pub confidence: f64,
 
     /// Hold out this share of the rows, and report the error on them
     #[arg(long, value_name = "SHARE", value_parser = parse::fraction, help_heading = "Validation")]
@@ -78,11 +111,17 @@ pub struct Flags {
 const SOLVERS: &[(&str, Solver)] = &[("exact", Solver::Exact), ("gd", Solver::Gd), ("sgd", Solver::Sgd)];
 
 fn lambda(text: &str) -> Result<Lambda, &'static str> {
-    if text == "auto" {
-        Ok(Lambda::Auto)
-    } else {
-        parse::non_negative(text).map(Lambda::Fixed).or(Err("expected zero, a positive number or `auto`"))
+    match text {
+        "auto" => Ok(Lambda::Auto),
+        "auto-1se" => Ok(Lambda::AutoOneStandardError),
+        _ => parse::non_negative(text)
+            .map(Lambda::Fixed)
+            .or(Err("expected zero, a positive number, `auto` or `auto-1se`")),
     }
+}
+
+fn reference(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(column, level)| (column.into(), level.into())).ok_or("expected COLUMN=LEVEL")
 }
 
 fn step(text: &str) -> Result<StepLength, &'static str> {
@@ -104,7 +143,13 @@ impl Flags {
         );
         Ok(Spec {
             read: self.read.options(),
+            formula: self.formula.as_deref().map(str::parse).transpose()?,
             roles: self.roles.roles(),
+            references: self.reference.clone(),
+            weights: self.weights.clone(),
+            impute: self.impute,
+            errors: self.errors()?,
+            l1_ratio: self.l1_ratio,
             degree: self.degree,
             intercept: !self.no_intercept,
             lambda: self.lambda,
@@ -116,7 +161,20 @@ impl Flags {
             step: self.step,
             max_iter: self.max_iter,
             tolerance: self.tolerance,
-            keeps_rows_to_plot: self.report.is_some(),
+            diagnostics: self.diagnostics || self.report.is_some(),
+        })
+    }
+
+    fn errors(&self) -> Result<StandardErrors> {
+        let kind = self.se.as_deref().map(str::to_lowercase);
+        Ok(match (kind.as_deref(), self.lags, &self.cluster) {
+            (None, None, None) => StandardErrors::Plain,
+            (Some("hc1"), None, None) => StandardErrors::Hc1,
+            (Some("hc3"), None, None) => StandardErrors::Hc3,
+            (Some("newey-west"), lags, None) => StandardErrors::NeweyWest(lags),
+            (None | Some("hc1"), None, Some(column)) => StandardErrors::Clustered(column.clone()),
+            (_, _, Some(_)) => bail!("--cluster has standard errors of its own; leave out --se and --lags"),
+            _ => bail!("--lags needs `--se newey-west`"),
         })
     }
 
@@ -127,6 +185,9 @@ impl Flags {
             Error::Diverged { .. } => format!("choose a step well below the limit, {scale}or leave out --step"),
             Error::NotConverged { .. } => format!("raise --max-iter or --tolerance, {scale}or use `--solver exact`"),
             Error::TooManyFolds { most, .. } => format!("pass `--folds {most}`"),
+            Error::NoLevels { ref column } => {
+                format!("if it holds categories, pass `--categorical {}`", cli::shell_quoted(column))
+            }
             _ => return error.into(),
         };
         Hinted(error.to_string(), hint).into()

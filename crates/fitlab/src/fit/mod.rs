@@ -2,10 +2,13 @@
 
 mod figures;
 mod flags;
-mod present;
+mod json;
+mod words;
 
-use anyhow::{Context, Result};
-use data::output::{Folder, check_output};
+use std::io::{Seek, Write};
+
+use anyhow::{Context, Result, ensure};
+use data::output::{Folder, check_output, resolved, write_atomically};
 use data::{Input, Reader};
 use model::{Findings, Model, Spec};
 use report::{Detail, Document, Section};
@@ -23,11 +26,14 @@ struct Account<'a> {
 pub fn run(flags: &Flags) -> Result<()> {
     let spec = flags.spec()?;
     let reader = cli::with_progress(Reader::open(Input::open(&flags.data)?, &spec.read)?);
-    flags.model.iter().try_for_each(|path| check_output(path))?;
-    let model = Model::fit_reader(&reader, &spec).map_err(|error| flags.with_hint(error))?;
+    flags.model.iter().chain(&flags.residuals).try_for_each(|path| check_output(path))?;
+    let outputs = flags.model.as_deref().zip(flags.residuals.as_deref());
+    ensure!(outputs.is_none_or(|(a, b)| resolved(a) != resolved(b)), "--model and --residuals name the same file");
+    let mut residuals = flags.residuals.as_ref().map(|path| (path, tempfile::spooled_tempfile(4 << 20)));
+    let spool = residuals.as_mut().map(|(_, spool)| spool as &mut (dyn Write + Send));
+    let model = Model::fit_reader(&reader, &spec, spool).map_err(|error| flags.with_hint(error))?;
     let found = model.findings.as_ref().context("a fit has findings")?;
     let account = Account { spec: &spec, confidence: flags.confidence, model: &model, found };
-    let sections = account.sections()?;
     let json = account.json()?;
     let notes = account.notes();
 
@@ -37,7 +43,7 @@ pub fn run(flags: &Flags) -> Result<()> {
         let document = Document {
             title: format!("Linear regression of {}", model.target),
             subtitle: found.file.clone(),
-            sections: sections.iter().cloned().chain(notes).chain(account.figures()).collect(),
+            sections: account.sections(&json, account.figures()?)?.into_iter().chain(notes).collect(),
             ..Document::default()
         };
         let results = ("results.json".into(), format!("{json:#}\n").into_bytes());
@@ -48,10 +54,15 @@ pub fn run(flags: &Flags) -> Result<()> {
         model.save(path)?;
         written += &format!("Wrote the model to {}\n", path.display());
     }
+    if let Some((path, mut spool)) = residuals {
+        spool.rewind()?;
+        write_atomically(path, spool)?;
+        written += &format!("Wrote the residuals to {}\n", path.display());
+    }
     if flags.json {
         cli::print_json(&json)?;
     } else {
-        cli::print(&(report::terminal(&sections, Detail::Answers) + &written))?;
+        cli::print(&(report::terminal(&account.sections(&json, Vec::new())?, Detail::Answers) + &written))?;
     }
     notes.iter().for_each(|note| cli::warn("warning", note));
     Ok(())

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::Step;
 pub(crate) use parse::{document, value_at};
-pub(crate) use written::Written;
+pub(crate) use written::{NEAR, Written};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Given {

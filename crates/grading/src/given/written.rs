@@ -7,6 +7,9 @@ pub(crate) struct Written {
     pub half_unit: f64,
 }
 
+/// A guess "of the right size" lands within this share of the true value.
+pub(crate) const NEAR: f64 = 0.05;
+
 /// Full-precision answers still differ by the order of their sums.
 const ROUNDING_NOISE: f64 = 1e-6;
 
@@ -36,6 +39,12 @@ impl Written {
         let half_unit =
             if is_fine { self.half_unit } else { self.half_unit.min(0.5 * 10f64.powf(size.log10().floor() - 2.0)) };
         half_unit + ROUNDING_NOISE * size
+    }
+
+    /// The digits by which it agrees with `expected` beyond a guess, where `slack` is a share of that to allow besides.
+    pub fn worth(&self, expected: f64, slack: f64) -> f64 {
+        let rounding = self.tolerance(expected) - (ROUNDING_NOISE - 1e-10 - slack) * expected.abs();
+        (NEAR * expected.abs() / rounding.max((self.value - expected).abs())).log10().max(0.0)
     }
 
     pub fn agrees_with(&self, expected: f64) -> bool {

@@ -9,8 +9,8 @@ use recipe::Curve;
 use super::Printout;
 use super::numbers::{Label, Side};
 use crate::answer::Role;
-use crate::compare::{Agreement, Entry, Match, NEAR, Terms};
-use crate::given::Written;
+use crate::compare::{Agreement, Entry, Match, Terms};
+use crate::given::{NEAR, Written};
 use crate::{Key, Node, curve};
 
 /// The most numbers in a row of a table whose column is a list.
@@ -153,7 +153,7 @@ impl Finder<'_> {
         }
         let tolerance = written.tolerance(value) + self.demands.terms.slack * value.abs();
         if (written.value - value).abs() <= tolerance {
-            return Some((NEAR * value.abs() / tolerance).log10().max(0.0));
+            return Some(written.worth(value, self.demands.terms.slack));
         }
         let is_small = (written.is_rounded(value) && written.half_unit <= 5e-4 * scale)
             || written.value.abs().max(value.abs()) <= 1e-9 * scale;

@@ -101,6 +101,7 @@ impl Case<'_> {
             stated: self.variants[hypothesis.variant].built(self.chooser)?.stated.clone(),
             split_seed: hypothesis.seed,
             claim: hypothesis.claim.map(|claim| Claim { weights: self.claims[claim].clone(), is_verified: false }),
+            skips_own_draws: hypothesis.claim.is_none() && (hypothesis.departures != 0 || hypothesis.seed.is_some()),
             ..Edits::default()
         })
     }
@@ -146,7 +147,8 @@ impl Case<'_> {
     pub fn under(&self, edits: &Edits, variant: usize, item: usize, wants_entries: bool) -> Option<Trial> {
         let lab = Lab::new(self.bench, edits);
         let answer = self.answer(variant, item, &lab).ok()?;
-        let trace = lab.trace();
+        let trace =
+            Some(lab.trace()).filter(|trace| !(edits.skips_own_draws && trace.uses_own_draws && trace.runs > 0))?;
         let terms =
             Terms { slack: trace.slack, is_claimed: edits.claim.is_some() && trace.uses_own_draws, wants_entries };
         let Item { path, source, .. } = &self.items[item];
@@ -168,10 +170,10 @@ impl Case<'_> {
 
     /// The items that a hypothesis gives, and by how many digits they agree beyond a guess. Each number counts once.
     /// It stops looking at `enough` digits.
-    pub fn support(&self, hypothesis: Hypothesis, order: &[usize], enough: f64) -> (usize, f64) {
+    pub fn support(&self, hypothesis: Hypothesis, items: impl Iterator<Item = usize>, enough: f64) -> (usize, f64) {
         let mut digits: HashMap<u64, f64> = HashMap::new();
         let mut fitted = 0;
-        for trial in order.iter().filter_map(|&item| self.trial(hypothesis, item)).filter(|trial| trial.found.fits()) {
+        for trial in items.filter_map(|item| self.trial(hypothesis, item)).filter(|trial| trial.found.fits()) {
             fitted += 1;
             digits.extend(trial.found.evidence.iter().map(|&(value, digits)| (value.to_bits(), digits)));
             if digits.values().sum::<f64>() >= enough {
@@ -200,14 +202,21 @@ impl Case<'_> {
 
     /// Beyond what a stated answer needs: a log offers many numbers, and the student has pointed at none.
     pub fn digits_needed(&self, item: usize) -> f64 {
-        if self.is_stated(item) { 0.0 } else { 1.5 }
+        if self.is_stated(item) { 0.0 } else { 0.5 }
     }
 
     /// Whether `other` explains the item as well as `one`, which fits it.
     pub fn gives_the_same(&self, one: Hypothesis, other: Hypothesis, item: usize) -> bool {
         let evidence = |hypothesis| {
-            self.trial(hypothesis, item)
-                .map(|trial| trial.found.evidence.iter().map(|found| found.0.to_bits()).collect::<HashSet<u64>>())
+            self.trial(hypothesis, item).map(|trial| {
+                trial
+                    .found
+                    .printed
+                    .iter()
+                    .map(|&number| number as u64)
+                    .chain(trial.found.evidence.iter().map(|found| found.0.to_bits()))
+                    .collect::<HashSet<u64>>()
+            })
         };
         self.fits(other, item)
             && (self.is_stated(item)

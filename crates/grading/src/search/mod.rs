@@ -19,13 +19,15 @@ pub(crate) use space::FAVOURITE_SEEDS;
 use space::Space;
 pub(crate) use spread::{DRAWS, percentile};
 
-/// The multiplications to spend on the first part that nothing explains: about a second's worth. Each further
-/// one gets a quarter of that before it. Counted and not timed, so that verdicts are the same on every machine.
+/// The multiplications that one hand-in may spend on searches that find nothing: about half a second's worth.
+/// Counted and not timed, so that verdicts are the same on every machine.
 const BUDGET: usize = 10_000_000_000;
-const COST_OF_A_TRIAL: usize = 100_000;
+/// Where even the cheapest part is dear, the budget is so many of its runs.
+const FEWEST_TRIALS: usize = 600;
+const COST_OF_A_TRIAL: usize = 30_000;
 /// By how many digits a match must be less likely than chance would make it.
 const MARGIN: f64 = 1.0;
-const MARGIN_FOR_POINTS: f64 = 2.0;
+const MORE_FOR_POINTS: f64 = 0.5;
 const MOST_TIES: usize = 8;
 
 /// What explains one item.
@@ -45,6 +47,8 @@ struct Search<'a> {
     weakly_matched: HashSet<usize>,
     /// Whether a hypothesis must give every value that is asked for.
     wants_whole: bool,
+    /// What is left of [`BUDGET`].
+    budget: usize,
 }
 
 /// An explanation for each item of `case`.
@@ -54,12 +58,20 @@ pub(crate) fn explain(case: &Case) -> Vec<Explanation> {
     order.sort_by_cached_key(|&item| {
         case.trial(reference, item).map(|trial| (trial.trace.runs == 0, trial.trace.has_diverged, trial.trace.work))
     });
-    let mut search =
-        Search { case, order: order.clone(), known: Vec::new(), weakly_matched: HashSet::new(), wants_whole: false };
+    let cheapest = order.first().and_then(|&item| case.trial(reference, item)).map_or(0, |trial| trial.trace.work);
+    let budget = BUDGET.max(FEWEST_TRIALS * cheapest);
+    let mut search = Search {
+        case,
+        order: order.clone(),
+        known: Vec::new(),
+        weakly_matched: HashSet::new(),
+        wants_whole: false,
+        budget,
+    };
     search.known.extend(
         order
             .iter()
-            .any(|&item| case.fits(reference, item) && search.is_credible(reference, item, 0))
+            .any(|&item| case.fits(reference, item) && search.is_credible(reference, item, 0, false))
             .then_some(reference),
     );
 
@@ -74,17 +86,15 @@ pub(crate) fn explain(case: &Case) -> Vec<Explanation> {
 
 impl Search<'_> {
     fn look_for_all(&mut self) {
-        let mut budget = BUDGET;
         let mut failed = Vec::new();
         for item in self.order.clone().into_iter().filter(|&item| self.case.items[item].is_sought) {
-            if !self.is_explained(item) && !self.look(item, budget, true) {
-                budget /= 4;
+            if !self.is_explained(item) && !self.look(item, true) {
                 failed.push((item, self.known.len()));
             }
         }
         for (item, known_then) in failed {
             if self.known.len() > known_then && !self.is_explained(item) {
-                self.look(item, BUDGET, false);
+                self.look(item, false);
             }
         }
     }
@@ -99,7 +109,7 @@ impl Search<'_> {
             let fitting: Vec<Hypothesis> = self.known.iter().copied().filter(|&known| case.fits(known, item)).collect();
             if let Some(&known) = fitting.first().filter(|_| !fitting.iter().any(is_whole)) {
                 let space = Space::of(case, item);
-                self.scan(item, BUDGET / 16, |visit| space.around(case, known, visit));
+                self.scan(item, BUDGET / 16, true, |visit| space.around(case, known, visit));
             }
         }
         self.wants_whole = false;
@@ -128,11 +138,19 @@ impl Search<'_> {
                 case.taken.borrow_mut().insert(item, case::Taken { printed, stages });
                 case.trials.borrow_mut().retain(|key, _| key.1 != item);
                 if !self.is_explained(item) && case.items[item].is_sought {
-                    self.look(item, BUDGET / 16, true);
+                    self.look(item, true);
                 }
             }
             settled.extend(best(self, item).map(|(_, trial)| (item, trial)));
         }
+    }
+
+    /// Whether it is explained by more than a count.
+    fn pins_a_run(&self, item: usize) -> bool {
+        let pins = |&known: &Hypothesis| {
+            self.case.trial(known, item).is_some_and(|trial| trial.found.fits() && trial.found.has_fractions)
+        };
+        self.known.iter().any(pins)
     }
 
     fn is_explained(&self, item: usize) -> bool {
@@ -140,28 +158,40 @@ impl Search<'_> {
     }
 
     /// Looks around the known hypotheses, and then, if it `goes_far`, everywhere.
-    fn look(&mut self, item: usize, budget: usize, goes_far: bool) -> bool {
-        let space = Space::of(self.case, item);
+    fn look(&mut self, item: usize, goes_far: bool) -> bool {
+        let case = self.case;
+        let explained = self.order.iter().copied().find(|&other| self.pins_a_run(other));
         let likeliest: Vec<Hypothesis> =
-            self.known.iter().rev().take(3).copied().filter(|&known| known != Hypothesis::default()).collect();
-        // Each is followed up, so that causes which were tied stay so.
-        let followed: Vec<bool> = likeliest
-            .into_iter()
-            .map(|known| {
-                self.scan(item, budget.clamp(BUDGET / 64, BUDGET / 16), |visit| space.around(self.case, known, visit))
-            })
-            .collect();
-        followed.contains(&true) || (goes_far && self.scan(item, budget, |visit| space.for_each(visit)))
+            self.known.iter().rev().take(3).copied().filter(|_| explained.is_some()).collect();
+        let goes_far = goes_far && self.budget >= BUDGET / 32;
+        if likeliest.is_empty() && !goes_far {
+            return false;
+        }
+        let space = Space::of(case, item);
+        let near = (self.budget / 8).max(BUDGET / 400);
+        // First come the departures that the explained items could not have shown, such as an encoding where they
+        // have no words. Each known hypothesis is followed up, so that causes which were tied stay so.
+        let unseen = explained.map(|other| space.without_those_of(&Space::of(case, other)));
+        for (space, near) in unseen.iter().map(|unseen| (unseen, 4 * near)).chain([(&space, near)]) {
+            let follow = |&known: &Hypothesis| self.scan(item, near, true, |visit| space.around(case, known, visit));
+            if likeliest.iter().map(follow).fold(false, |any, found| any | found) {
+                return true;
+            }
+        }
+        goes_far && self.scan(item, self.budget / 4 * 3, false, |visit| space.for_each(visit))
     }
 
-    /// Tries what `hypotheses` shows until one is credible, and then the others that are as likely.
+    /// Tries what `hypotheses` shows until one is credible, and then the others that are as likely. They are
+    /// anchored if they lie around one that explains other items.
     fn scan(
         &mut self,
         item: usize,
-        mut budget: usize,
+        allowed: usize,
+        is_anchored: bool,
         hypotheses: impl FnOnce(&mut dyn FnMut(Hypothesis, usize) -> ControlFlow<()>) -> ControlFlow<()>,
     ) -> bool {
         let case = self.case;
+        let mut budget = allowed;
         let mut stages = HashSet::new();
         let mut near = 0;
         let mut found: Vec<Hypothesis> = Vec::new();
@@ -174,10 +204,11 @@ impl Search<'_> {
             }
             let Some(trial) = case.attempt(hypothesis, item, false) else { return ControlFlow::Continue(()) };
             let is_new = stages.insert(trial.trace.stages) && hypothesis.claim.is_none();
-            budget = budget.saturating_sub(COST_OF_A_TRIAL + if is_new { trial.trace.work } else { 0 });
+            budget = budget
+                .saturating_sub(COST_OF_A_TRIAL * (1 + trial.trace.runs) + if is_new { trial.trace.work } else { 0 });
             if !trial.found.fits() || (wants_whole && trial.found.is_incomplete) {
                 near += usize::from(is_new && !trial.found.is_far);
-            } else if self.is_credible(hypothesis, item, near) {
+            } else if self.is_credible(hypothesis, item, near, is_anchored) {
                 found.push(hypothesis);
                 lowest_cost = cost;
                 if case.mistakes(hypothesis) == 0 {
@@ -190,28 +221,36 @@ impl Search<'_> {
             ControlFlow::Continue(())
         });
         self.weakly_matched.extend((is_weakly_matched && case.is_stated(item)).then_some(item));
+        self.budget = self.budget.saturating_sub(if found.is_empty() { allowed - budget } else { 0 });
         self.known.extend(&found);
         !found.is_empty()
     }
 
-    fn is_credible(&self, hypothesis: Hypothesis, item: usize, near: usize) -> bool {
+    fn is_credible(&self, hypothesis: Hypothesis, item: usize, near: usize, is_anchored: bool) -> bool {
         let case = self.case;
         let has_only_counts =
             case.trial(hypothesis, item).is_some_and(|trial| !trial.found.has_fractions && !trial.trace.has_diverged);
         if has_only_counts && case.mistakes(hypothesis) == 0 && hypothesis.seed.is_none() && case.is_stated(item) {
             return true;
         }
-        let margin = if case.mistakes(hypothesis) == 0 && near > 0 { MARGIN_FOR_POINTS } else { MARGIN };
-        let chances = (1 + near * self.order.len()) as f64;
+        let earns_points = case.mistakes(hypothesis) == 0 && near > 0;
+        let margin = MARGIN + if earns_points { MORE_FOR_POINTS } else { 0.0 };
+        // Any of the items could have been the one that matches by chance.
+        let chances = (1 + near * if is_anchored { 1 } else { 3 * self.order.len() }) as f64;
         let needed = case.digits_needed(item) + margin + chances.log10();
-        let this_first: Vec<usize> =
-            [item].into_iter().chain(self.order.iter().copied().filter(|&other| other != item)).collect();
+        // What is explained already says nothing for a newcomer.
+        let is_open = |&other: &usize| {
+            other != item
+                && (hypothesis == Hypothesis::default()
+                    || !(case.fits(Hypothesis::default(), other) || self.is_explained(other)))
+        };
+        let this_first = [item].into_iter().chain(self.order.iter().copied().filter(is_open));
         // A lone count can match by chance, so it names no cause that the other answers contradict.
         let is_contradicted = || {
-            let fitted = |hypothesis| case.support(hypothesis, &self.order, f64::INFINITY).0;
+            let fitted = |hypothesis| case.support(hypothesis, self.order.iter().copied(), f64::INFINITY).0;
             self.known.iter().any(|&known| fitted(known) > fitted(hypothesis))
         };
-        case.support(hypothesis, &this_first, needed).1 >= needed && !(has_only_counts && is_contradicted())
+        case.support(hypothesis, this_first, needed).1 >= needed && !(has_only_counts && is_contradicted())
     }
 
     /// Weights that only stand for a run show how its losses were read, but not how it was trained.
@@ -229,7 +268,7 @@ impl Search<'_> {
             case.departures.iter().position(|departure| departure.field == Field::Order).map_or(0, |bit| 1 << bit);
         let replay = Hypothesis { claim: None, departures: claimed.departures | in_order, ..claimed };
         let space = Space::of(case, item).only(|field| (Field::Start..=Field::Update).contains(&field));
-        self.scan(item, BUDGET / 64, |visit| space.around(case, replay, visit));
+        self.scan(item, BUDGET / 128, true, |visit| space.around(case, replay, visit));
     }
 
     fn best_for(&self, item: usize) -> Explanation {
@@ -237,11 +276,19 @@ impl Search<'_> {
         if case.is_plainly_right(item) {
             return Explanation { hypotheses: vec![Hypothesis::default()], is_weakly_matched: false };
         }
-        let fitting: Vec<Hypothesis> = self.known.iter().copied().filter(|&known| case.fits(known, item)).collect();
+        let mut fitting: Vec<Hypothesis> = self.known.iter().copied().filter(|&known| case.fits(known, item)).collect();
+        // A stated answer that free choices give is right, whatever else gives it too.
+        if case.is_stated(item) && fitting.iter().any(|&known| case.mistakes(known) == 0) {
+            fitting.retain(|&known| case.mistakes(known) == 0);
+        }
         let rank = |hypothesis: Hypothesis| {
-            let (fitted, digits) =
-                if fitting.len() > 1 { case.support(hypothesis, &self.order, f64::INFINITY) } else { (0, 0.0) };
-            (fitted, digits.round() as usize, Reverse(space::cost(case, hypothesis)))
+            let (fitted, digits) = if fitting.len() > 1 {
+                case.support(hypothesis, self.order.iter().copied(), f64::INFINITY)
+            } else {
+                (0, 0.0)
+            };
+            let is_whole = case.trial(hypothesis, item).is_some_and(|trial| !trial.found.is_incomplete);
+            (fitted, is_whole, digits.round() as usize, Reverse(space::cost(case, hypothesis)))
         };
         let best = fitting.iter().map(|&hypothesis| rank(hypothesis)).max();
         let mut hypotheses: Vec<Hypothesis> =

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use recipe::{Field, Lab};
+use recipe::{Edits, Field, Lab};
 
 use super::{Case, Hypothesis};
 
@@ -15,6 +15,9 @@ const FAVOURITE_SEED: usize = 4;
 const ANY_SEED: usize = 7;
 pub(super) const MOST_MISTAKES: usize = 2;
 const HIGHEST_COST: usize = 10 * FREE + MOST_MISTAKES * MISTAKE;
+
+/// Enough to see whether a departure changes a run.
+const PROBING_STEPS: usize = 2;
 
 pub(crate) const FAVOURITE_SEEDS: [u32; 12] = [42, 0, 1, 2, 3, 4, 5, 7, 10, 100, 123, 1234];
 const LARGE_SEEDS: [u32; 9] = [1000, 1111, 1337, 4321, 9999, 12345, 54321, 123_456, 666_666];
@@ -38,7 +41,7 @@ impl Space {
     pub fn of(case: &Case, item: usize) -> Self {
         let reference = Hypothesis::default();
         let probe = |hypothesis: Hypothesis| {
-            let edits = case.edits(hypothesis)?;
+            let edits = Edits { most_steps: Some(PROBING_STEPS), skips_own_draws: false, ..case.edits(hypothesis)? };
             let lab = Lab::new(case.bench, &edits);
             let answer = case.answer(0, item, &lab).ok()?;
             let checked =
@@ -49,7 +52,9 @@ impl Space {
         let changes = |&departure: &usize| {
             let found = probe(Hypothesis { departures: 1 << departure, ..reference });
             // The reading of a run that diverged at once, or of its start, can be the same under any departure.
-            let is_read = trace.has_diverged && case.departures[departure].field >= Field::Counting;
+            let field = case.departures[departure].field;
+            let is_read =
+                (trace.has_diverged && field >= Field::Counting) || (trace.has_steps && field == Field::Moment);
             is_read || found.is_some_and(|(other, others)| other.stages != trace.stages || others != numbers)
         };
         let choice = |departure: usize| Choice {
@@ -78,6 +83,11 @@ impl Space {
         });
         bases.extend(claimed.collect::<Vec<_>>());
         Self { choices, bases }
+    }
+
+    pub fn without_those_of(&self, other: &Self) -> Self {
+        let is_own = |choice: &&Choice| other.choices.iter().all(|theirs| theirs.departure != choice.departure);
+        Self { choices: self.choices.iter().filter(is_own).copied().collect(), bases: Vec::new() }
     }
 
     pub fn only(mut self, is_kept: impl Fn(Field) -> bool) -> Self {

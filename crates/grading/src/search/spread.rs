@@ -7,7 +7,7 @@ use recipe::{Edits, Field};
 use super::{Case, Hypothesis};
 use crate::given::Written;
 
-pub(crate) const DRAWS: u32 = 1000;
+pub(crate) const DRAWS: u32 = 200;
 
 /// The percentile of the item's most extreme number, if all lie within the central 99%.
 ///
@@ -19,8 +19,13 @@ pub(crate) fn percentile(case: &Case, item: usize, draws: u32, redraws_split: bo
     for seed in 0..draws {
         let departures =
             free.get(seed as usize / 2 % free.len()).filter(|_| seed % 2 == 1).map(|&&free| free).into_iter().collect();
-        let edits =
-            Edits { departures, split_seed: redraws_split.then_some(seed), draw_seed: Some(seed), ..base.clone() };
+        let edits = Edits {
+            departures,
+            skips_own_draws: false,
+            split_seed: redraws_split.then_some(seed),
+            draw_seed: Some(seed),
+            ..base.clone()
+        };
         for entry in case.under(&edits, 0, item, true).and_then(|trial| trial.found.entries).unwrap_or_default() {
             if let (Some(value), Some(text)) = (entry.expected.as_f64().filter(|_| entry.is_asked), entry.given) {
                 drawn.entry(entry.key).or_insert_with(|| (Written::parse(&text), Vec::new())).1.push(value);

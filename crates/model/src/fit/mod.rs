@@ -1,44 +1,51 @@
-//! The fit: read, summarize, choose λ, solve.
+//! The fit: read, summarize, choose λ, solve, and look at the residuals if anything needs them.
 
+mod assemble;
+mod by_term;
 mod descent;
-mod evaluate;
+mod diagnostics;
+mod first_pass;
+mod impute;
+mod inspect;
 mod partition;
 mod prepare;
 mod rows;
 mod validate;
 
+use std::io::Write;
 use std::path::Path;
 
-use data::{Input, Reader, Selection};
-use fitlab_core::regression::{CrossValidation, Fit, Predictor, Uncertainty};
+use data::{Input, Reader};
 
-use crate::{Descent, Error, Findings, Lambda, Model, Result, Solver, Spec};
-use evaluate::evaluate;
-use partition::Partition;
+use crate::plan::Plan;
+use crate::{Lambda, Model, Result, Solver, Spec};
+use assemble::{Solved, assemble};
+use impute::Totals;
 use prepare::{Held, Prepared};
-use rows::Rows;
 
 impl Model {
     /// Fits the file at `path`, in memory that does not grow with its rows.
     pub fn fit(path: &Path, spec: &Spec) -> Result<Self> {
-        Self::fit_reader(&Reader::open(Input::open(path)?, &spec.read)?, spec)
+        Self::fit_reader(&Reader::open(Input::open(path)?, &spec.read)?, spec, None)
     }
 
-    /// The same for a file that is open already.
-    pub fn fit_reader(reader: &Reader, spec: &Spec) -> Result<Self> {
+    /// The same for a file that is open already. `residuals` gets CSV, with a line for each of its rows.
+    pub fn fit_reader(reader: &Reader, spec: &Spec, residuals: Option<&mut (dyn Write + Send)>) -> Result<Self> {
         spec.check()?;
-        let mut selection = Selection::choose(reader, &spec.roles)?;
-        selection.check_size(spec.degree).map_err(|error| reader.error(error))?;
-        if spec.degree == 1 {
-            selection.allow_sparse();
+        let plan = Plan::new(reader, spec)?;
+        let spec = &Spec { intercept: plan.terms.intercept, ..spec.clone() };
+        let (mut rows, partition, folds) = first_pass::first_pass(reader, plan, spec)?;
+        let totals = spec.impute.then(|| Totals::of(&rows, &partition)).transpose()?;
+        if let Some(totals) = &totals {
+            rows = rows.filled_with(totals.means(None));
         }
-        // Splits need the number of rows, and powers their range, before any row can be summarized.
-        let (rows, summary) = Rows::first_pass(reader, selection, spec.degree == 1 && !Partition::is_wanted(spec))?;
-        let partition = Partition::new(rows.tally.rows, spec)?;
-        let (prepared, validation) = validate::choose(Prepared::new(spec, &rows, &partition, summary)?, spec)?;
+
+        let prepared = Prepared::new(spec, &rows, &partition, folds)?;
+        let (prepared, validation) =
+            validate::choose(prepared, spec, totals.as_ref().filter(|totals| totals.has_gaps))?;
         let lambda = match spec.lambda {
             Lambda::Fixed(lambda) => lambda,
-            Lambda::Auto => validation.as_ref().map_or(0.0, |validation| validation.lambdas[validation.best()]),
+            rule => validation.as_ref().map_or(0.0, |validation| validation.lambdas[rule.place(validation)]),
         };
         let mut fit = prepared.fit(spec, lambda)?;
         let descent = match &prepared.train {
@@ -48,60 +55,6 @@ impl Model {
             _ => None,
         };
         descent.iter().for_each(|descent| fit.replace_weights(&descent.weights));
-        Self::assemble(spec, prepared, Solved { lambda, fit, descent, validation })
+        assemble(spec, prepared, Solved { lambda, fit, descent, validation }, residuals)
     }
-
-    fn assemble(spec: &Spec, prepared: Prepared, solved: Solved) -> Result<Self> {
-        let Solved { lambda, mut fit, descent, validation } = solved;
-        let Rows { reader, selection, tally, .. } = prepared.rows;
-        let predictor = Predictor::of(&fit);
-        let needs_rows = descent.is_some() || spec.test_fraction.is_some() || spec.keeps_rows_to_plot;
-        let evaluation =
-            needs_rows.then(|| evaluate(&prepared.training(), &predictor)).transpose()?.unwrap_or_default();
-        if descent.is_some() {
-            fit.sse = evaluation.train_sse;
-        }
-        let uncertainty = Uncertainty::of(&fit);
-        let coefficients = fit.coefficients(&prepared.encoder, uncertainty.as_ref());
-        if coefficients.iter().any(|coefficient| !coefficient.estimate.is_finite()) {
-            return Err(Error::Overflow);
-        }
-        let marked = selection.features().iter().filter(|column| !column.missing.is_empty());
-        Ok(Self {
-            format: Self::FORMAT.into(),
-            version: Self::VERSION,
-            target: selection.target().into(),
-            objective: spec.objective(lambda),
-            training_rows: fit.rows,
-            coefficients: coefficients.iter().map(|found| (found.term.clone(), found.estimate)).collect(),
-            missing: marked.map(|column| (column.name.clone(), column.missing.clone())).collect(),
-            columns: prepared.encoder,
-            predictor,
-            uncertainty,
-            findings: Some(Box::new(Findings {
-                file: reader.name().into(),
-                format: reader.describe(),
-                notes: tally.notes(selection),
-                left_out_columns: selection.left_out.iter().map(|(name, _)| name.clone()).collect(),
-                rows: tally.rows,
-                dropped_rows: tally.dropped_rows,
-                survey: prepared.rows.survey().clone(),
-                test_mse: spec.test_fraction.map(|_| evaluation.test_sse / (tally.rows - fit.rows) as f64),
-                unseen_cells: evaluation.unseen_cells,
-                plotted: evaluation.plotted,
-                lambda,
-                fit,
-                coefficients,
-                validation,
-                descent,
-            })),
-        })
-    }
-}
-
-struct Solved {
-    lambda: f64,
-    fit: Fit,
-    descent: Option<Descent>,
-    validation: Option<CrossValidation>,
 }

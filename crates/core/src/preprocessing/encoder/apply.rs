@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use ndarray::ShapeBuilder;
 
-use super::{Encoder, Encoding};
+use super::{Encoder, Encoding, product};
 use crate::kernels::sparse::{Put, Sparse};
 use crate::preprocessing::{Column, Frame, Values};
 use crate::{Design, Error, Matrix, Result};
@@ -21,6 +21,12 @@ impl Encoder {
         let mut blocks = Vec::new();
         for (encoding, range) in self.layout() {
             let mismatch = || Error::ColumnMismatch { column: encoding.name().into() };
+            if let Encoding::Product { factors, .. } = encoding {
+                let entries = product::entries(factors, &by_name, frame.rows()).ok_or_else(mismatch)?;
+                blocks.push((sparse_positions.len(), Block::Product(entries)));
+                sparse_positions.extend(range);
+                continue;
+            }
             let column = by_name.get(encoding.name()).ok_or_else(mismatch)?;
             let block = match (encoding, &column.values) {
                 // A sparse column is measured from 0, which costs digits unless most of its values are there.
@@ -39,8 +45,7 @@ impl Encoder {
                     continue;
                 }
                 (Encoding::Categorical { levels: encoded, .. }, Values::Words { levels, codes }) => {
-                    let column_of: HashMap<&String, usize> = encoded.iter().zip(0..).collect();
-                    Block::OneHot(codes, levels.iter().map(|level| column_of.get(level).copied()).collect())
+                    Block::OneHot(codes, product::places(encoded, levels))
                 }
                 _ => return Err(mismatch()),
             };
@@ -66,7 +71,7 @@ impl Encoder {
         for column in frame.columns() {
             if let Values::Words { levels: words, codes } = &column.values
                 && let Some(Encoding::Categorical { reference, levels, .. }) =
-                    self.columns.iter().find(|e| e.name() == column.name)
+                    self.columns.iter().flat_map(Encoding::inputs).find(|e| e.name() == column.name)
             {
                 let known: HashSet<&String> = levels.iter().chain(reference).collect();
                 let is_new: Vec<bool> = words.iter().map(|word| !known.contains(word)).collect();
@@ -86,6 +91,8 @@ enum Block<'a> {
     Column(&'a [(usize, f64)]),
     /// Each row's word, and each word's column, if it has one.
     OneHot(&'a [Option<u32>], Vec<Option<usize>>),
+    /// Each row's column, if it has one, and its value there.
+    Product(Vec<(Option<usize>, f64)>),
 }
 
 impl Block<'_> {
@@ -93,6 +100,10 @@ impl Block<'_> {
     fn list(&self, first: usize, put: &mut Put) {
         match self {
             Self::Column(entries) => entries.iter().for_each(|&(row, value)| put(row, first, value)),
+            Self::Product(entries) => {
+                let hot = entries.iter().enumerate().filter_map(|(row, &(column, value))| Some((row, column?, value)));
+                hot.for_each(|(row, column, value)| put(row, first + column, value));
+            }
             Self::OneHot(codes, columns) => {
                 let hot = codes.iter().enumerate().filter_map(|(row, code)| Some((row, columns[(*code)? as usize]?)));
                 hot.for_each(|(row, column)| put(row, first + column, 1.0));

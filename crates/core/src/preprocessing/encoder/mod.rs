@@ -1,6 +1,7 @@
 //! Which columns of a design each named column becomes: numbers its powers, words one-hot columns.
 
 mod apply;
+mod product;
 mod refit;
 
 use std::ops::Range;
@@ -13,6 +14,9 @@ use crate::{Error, Result};
 
 /// The most different words in one column.
 pub const MAX_LEVELS: usize = 4_000;
+/// The level that stands for a missing word. It sorts last, so that it is never the reference.
+pub const MISSING_LEVEL: &str = "(missing)";
+
 /// The most columns of a design. Its summary then takes 200 MB.
 pub const MAX_TERMS: usize = 5_000;
 
@@ -28,9 +32,9 @@ pub enum Levels {
 }
 
 impl Levels {
-    /// The rule for the columns of words after the first.
-    fn next(self) -> Self {
-        if self == Self::AllOnce { Self::DropFirst } else { self }
+    /// The rule for the next column of words.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, if *self == Self::AllOnce { Self::DropFirst } else { *self })
     }
 }
 
@@ -43,12 +47,33 @@ pub enum Encoding {
     Numeric { name: String, polynomial: Polynomial },
     /// One column for each of `levels`. The `reference` level, like any unseen one, is a row of zeros.
     Categorical { name: String, reference: Option<String>, levels: Vec<String> },
+    /// The products of one column from each of `factors`, of which some are categorical.
+    Product { name: String, factors: Vec<Encoding> },
 }
 
 impl Encoding {
+    /// A polynomial over the range that was `seen`.
+    pub fn numeric(name: &str, seen: &Seen, degree: usize, basis: Basis) -> Result<Self> {
+        let &Seen::Range(low, high) = seen else { return Err(Error::ColumnMismatch { column: name.into() }) };
+        seen.check_size(name)?;
+        Ok(Self::Numeric { name: name.into(), polynomial: Polynomial::new(degree, basis, low, high)? })
+    }
+
+    /// The levels that were `seen`, sorted, with the `first` in front. Unless it `keeps_all`, that is the reference.
+    pub fn of_words(name: &str, seen: &Seen, first: Option<&str>, keeps_all: bool) -> Result<Self> {
+        let Seen::Levels(counts) = seen else { return Err(Error::ColumnMismatch { column: name.into() }) };
+        if counts.len() > MAX_LEVELS {
+            return Err(Error::TooManyLevels { column: name.into(), limit: MAX_LEVELS });
+        }
+        let mut levels = sorted_levels(counts.keys().filter(|level| *level != MISSING_LEVEL));
+        levels.extend(counts.contains_key(MISSING_LEVEL).then(|| MISSING_LEVEL.into()));
+        levels.sort_by_key(|level| Some(&**level) != first);
+        Ok(categorical(name, levels, keeps_all))
+    }
+
     /// The input column's name.
     pub fn name(&self) -> &str {
-        let (Self::Numeric { name, .. } | Self::Categorical { name, .. }) = self;
+        let (Self::Numeric { name, .. } | Self::Categorical { name, .. } | Self::Product { name, .. }) = self;
         name
     }
 
@@ -57,7 +82,13 @@ impl Encoding {
         match self {
             Self::Numeric { polynomial, .. } => polynomial.degree(),
             Self::Categorical { levels, .. } => levels.len(),
+            Self::Product { factors, .. } => factors.iter().map(Self::width).fold(1, usize::saturating_mul),
         }
+    }
+
+    /// Itself, or its factors.
+    pub fn inputs(&self) -> &[Self] {
+        if let Self::Product { factors, .. } = self { factors } else { std::slice::from_ref(self) }
     }
 
     fn term(&self, k: usize) -> String {
@@ -65,6 +96,7 @@ impl Encoding {
             Self::Numeric { name, .. } if k == 0 => name.clone(),
             Self::Numeric { name, .. } => format!("{name}^{}", k + 1),
             Self::Categorical { name, levels, .. } => format!("{name}={}", levels[k]),
+            Self::Product { factors, .. } => product::term(factors, k),
         }
     }
 }
@@ -88,21 +120,20 @@ impl Encoder {
     /// Each numeric column as a polynomial of `degree` in `basis`, words one-hot.
     pub fn with_powers(survey: &Survey, mut kept: Levels, degree: usize, basis: Basis) -> Result<Self> {
         let encoding = |(name, seen): &(String, Seen)| match seen {
-            &Seen::Range(low, high) => {
-                seen.check_size(name)?;
-                Ok(Encoding::Numeric { name: name.clone(), polynomial: Polynomial::new(degree, basis, low, high)? })
-            }
-            Seen::Levels(counts) if counts.len() > MAX_LEVELS => {
-                Err(Error::TooManyLevels { column: name.clone(), limit: MAX_LEVELS })
-            }
-            Seen::Levels(counts) => Ok(categorical(name, sorted_levels(counts.keys()), &mut kept)),
+            Seen::Range(..) => Encoding::numeric(name, seen, degree, basis),
+            Seen::Levels(_) => Encoding::of_words(name, seen, None, kept.take() != Levels::DropFirst),
         };
-        Self { columns: survey.columns.iter().map(encoding).collect::<Result<_>>()? }.checked()
+        Self::of(survey.columns.iter().map(encoding).collect::<Result<_>>()?)
+    }
+
+    /// These encodings, in this order.
+    pub fn of(columns: Vec<Encoding>) -> Result<Self> {
+        Self { columns }.checked()
     }
 
     /// Passes on an encoder that is within the limits, as one read from a file may not be.
     pub fn checked(self) -> Result<Self> {
-        for encoding in &self.columns {
+        for encoding in self.columns.iter().flat_map(Encoding::inputs) {
             if let Encoding::Numeric { polynomial, .. } = encoding {
                 polynomial.check()?;
             }
@@ -118,11 +149,11 @@ impl Encoder {
 
     /// p, the number of columns of the design.
     pub fn features(&self) -> usize {
-        self.columns.iter().map(Encoding::width).sum()
+        self.columns.iter().map(Encoding::width).fold(0, usize::saturating_add)
     }
 
     /// Each input column with its columns in the design, where the numeric ones come first.
-    fn layout(&self) -> impl Iterator<Item = (&Encoding, Range<usize>)> {
+    pub fn layout(&self) -> impl Iterator<Item = (&Encoding, Range<usize>)> {
         let is_numeric = |encoding: &&Encoding| matches!(encoding, Encoding::Numeric { .. });
         let mut ends = [self.columns.iter().filter(is_numeric).map(Encoding::width).sum(), 0];
         self.columns.iter().map(move |encoding| {
@@ -160,9 +191,8 @@ impl Encoder {
     }
 }
 
-fn categorical(name: &str, mut levels: Vec<String>, kept: &mut Levels) -> Encoding {
-    let reference = (*kept == Levels::DropFirst && !levels.is_empty()).then(|| levels.remove(0));
-    *kept = kept.next();
+fn categorical(name: &str, mut levels: Vec<String>, keeps_all: bool) -> Encoding {
+    let reference = (!keeps_all && !levels.is_empty()).then(|| levels.remove(0));
     Encoding::Categorical { name: name.into(), reference, levels }
 }
 

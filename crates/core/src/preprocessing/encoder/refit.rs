@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Encoder, Encoding, Levels, categorical};
-use crate::{Result, Summary, Vector};
+use crate::Summary;
 
 impl Encoder {
     /// The encoder that the rows behind `summary` alone would have given, and where its columns stand in this one.
@@ -18,11 +18,9 @@ impl Encoder {
                 positions.extend(range);
                 continue;
             };
-            let (seen, names): (Vec<usize>, Vec<String>) = range
-                .zip(levels.iter().cloned())
-                .filter(|&(j, _)| summary.mean[j].0 > 0.5 / summary.rows() as f64)
-                .unzip();
-            let refitted = categorical(name, names, &mut kept);
+            let (seen, names): (Vec<usize>, Vec<String>) =
+                range.zip(levels.iter().cloned()).filter(|&(j, _)| summary.mean[j].0 > 0.0).unzip();
+            let refitted = categorical(name, names, kept.take() != Levels::DropFirst);
             positions.extend(&seen[seen.len() - refitted.width()..]);
             columns.push(refitted);
         }
@@ -44,21 +42,5 @@ impl Encoder {
         }
         let numeric = 0..self.features() - positions.len();
         summary.spread(&numeric.chain(positions).collect::<Vec<_>>(), wider.features())
-    }
-
-    /// Runs `fit` on the summary and the positions of the columns that [`Encoder::refit`] keeps, and gives the others weight 0.
-    pub fn fit_seen(
-        &self,
-        summary: &Summary,
-        kept: Levels,
-        fit: impl FnOnce(&Summary, &[usize]) -> Result<Vec<Vector>>,
-    ) -> Result<Vec<Vector>> {
-        let (_, positions) = self.refit(summary, kept);
-        let spread = |fitted: Vector| {
-            let mut weights = Vector::zeros(self.features() + 1);
-            [0].into_iter().chain(positions.iter().map(|j| j + 1)).zip(fitted).for_each(|(j, w)| weights[j] = w);
-            weights
-        };
-        Ok(fit(&summary.select(&positions), &positions)?.into_iter().map(spread).collect())
     }
 }

@@ -71,11 +71,12 @@ impl<'a> Centred<'a> {
             squares.push(entries.iter().map(|&(_, x)| (x - mu).powi(2)).sum::<f64>() + of_zeros);
             mean.push(mu.into());
         }
-        let factor = |(&squares, mean): (&f64, &Extended)| match (is_rounding_noise(squares, mean.0, n), standardize) {
-            (true, _) => 0.0,
-            (false, true) => (n as f64 / squares).sqrt(),
-            (false, false) => 1.0,
-        };
+        let factor =
+            |(&squares, mean): (&f64, &Extended)| match (is_rounding_noise(squares, mean.0, n as f64), standardize) {
+                (true, _) => 0.0,
+                (false, true) => (n as f64 / squares).sqrt(),
+                (false, false) => 1.0,
+            };
         let factor: Vector = squares.iter().zip(&mean).map(factor).collect();
         for_each_row(&mut dense, |_, row| row.iter_mut().zip(&factor).for_each(|(z, factor)| *z *= factor));
         Self { dense, sparse: &x.sparse, columns, mean, factor }

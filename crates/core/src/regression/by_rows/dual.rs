@@ -58,6 +58,8 @@ impl<'a> Dual<'a> {
             weights,
             mean: rows.means(),
             rows: n,
+            mass: n as f64,
+            log_weights: None,
             sse: lambda.powi(2) * dual.dot(&dual), // the residuals are λ·dual
             total_squares: y.dot(y),
             rank: if unique { rank } else { n },

@@ -29,7 +29,7 @@ pub(crate) struct NormalEquations<'a> {
 
 impl<'a> NormalEquations<'a> {
     pub fn new(problem: &LeastSquares, summary: &'a Summary) -> Self {
-        let n = summary.rows() as f64;
+        let n = summary.mass();
         let y = summary.features();
         let entry = |i: usize, j: usize| product(summary, problem.intercept, i, j);
         let varies = |&j: &usize| if problem.intercept { !summary.is_constant(j) } else { entry(j, j) > 0.0 };
@@ -144,7 +144,7 @@ impl Solution<'_> {
     pub fn disparity(&self) -> f64 {
         let summary = self.summary();
         let intercept = self.equations.with_intercept(&self.w)[0];
-        let of_intercept = self.has_intercept().then(|| intercept.abs() * (summary.rows() as f64).sqrt());
+        let of_intercept = self.has_intercept().then(|| intercept.abs() * summary.mass().sqrt());
         let terms = self.w.abs() * self.equations.diagonal.sqrt();
         let largest = terms.iter().copied().fold(summary.total_squares(self.has_intercept()).sqrt(), f64::max);
         largest / terms.into_iter().chain(of_intercept).fold(largest, f64::min)
@@ -159,8 +159,7 @@ impl Solution<'_> {
     pub fn cancels(&self) -> bool {
         let summary = self.summary();
         let offsets: f64 = self.columns().iter().zip(&self.w).map(|(&j, w)| (w * summary.mean[j].0).abs()).sum();
-        let intercept =
-            self.equations.with_intercept(&self.w)[0].abs().max((self.sse() / summary.rows() as f64).sqrt());
+        let intercept = self.equations.with_intercept(&self.w)[0].abs().max((self.sse() / summary.mass()).sqrt());
         self.sse() < 1e-5 * summary.total_squares(self.has_intercept())
             || (self.has_intercept() && offsets > 100.0 * intercept)
     }
@@ -179,6 +178,8 @@ impl Solution<'_> {
             weights,
             mean: summary.mean.clone(),
             rows: summary.rows(),
+            mass: summary.mass(),
+            log_weights: summary.log_weights,
             sse: problem.tidy_sse(sse, rank, summary.rows()),
             total_squares: summary.total_squares(problem.intercept),
             rank,

@@ -77,6 +77,12 @@ struct SomeColumns<'a>(&'a dyn Batches, &'a [usize]);
 impl Batches for SomeColumns<'_> {
     fn for_each(&self, visit: &mut (dyn FnMut(&Samples) + Send)) -> Result<()> {
         let &Self(rows, columns) = self;
-        rows.for_each(&mut |samples| visit(&Samples { x: samples.x.select_columns(columns), y: samples.y().into() }))
+        rows.for_each(&mut |samples| {
+            visit(&Samples {
+                x: samples.x.select_columns(columns),
+                y: samples.y().into(),
+                weights: samples.weights.clone(),
+            })
+        })
     }
 }

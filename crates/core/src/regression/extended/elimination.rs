@@ -22,7 +22,7 @@ pub(crate) struct Elimination {
 
 impl Equations<'_> {
     fn n(&self) -> Extended {
-        Extended::from(self.summary.rows as f64)
+        self.summary.mass
     }
 
     pub fn a(&self, i: usize, j: usize) -> Extended {
@@ -36,8 +36,8 @@ impl Equations<'_> {
 
     /// How far column j can be from its true values, in norm, for having been written with 15 digits.
     fn rounding(&self, j: usize) -> f64 {
-        let Summary { mean, cross, rows, .. } = &self.summary;
-        16.0 * f64::EPSILON * (cross[[j, j]].0.max(0.0) + *rows as f64 * mean[j].0.powi(2)).sqrt()
+        let Summary { mean, cross, mass, .. } = &self.summary;
+        16.0 * f64::EPSILON * (cross[[j, j]].0.max(0.0) + mass.0 * mean[j].0.powi(2)).sqrt()
     }
 
     /// Cholesky, column by column. A pivot is the squared distance of its column from the span of the
@@ -48,7 +48,7 @@ impl Equations<'_> {
         let (norms, roundings): (Vec<f64>, Vec<f64>) =
             (0..mean.len()).map(|j| (self.a(j, j).0.sqrt(), self.rounding(j))).unzip();
         let (constant, varying): (Vec<usize>, Vec<usize>) =
-            (0..mean.len() - 1).partition(|&j| is_rounding_noise(self.a(j, j).0, mean[j].0, *rows));
+            (0..mean.len() - 1).partition(|&j| is_rounding_noise(self.a(j, j).0, mean[j].0, self.n().0));
         // That of column j less the combination `a` of the independent ones.
         let rounding = |l: &Triangle, j: usize, a: &ExtendedVector| {
             roundings[j] + l.columns.iter().zip(&a.high).map(|(&k, a)| a.abs() * roundings[k]).sum::<f64>()

@@ -16,7 +16,7 @@ pub(super) fn sse(fit: &Fit, summary: &Summary<Extended>) -> f64 {
     let times_v = |values: &mut dyn Iterator<Item = &Extended>| values.copied().collect::<ExtendedVector>().dot(&v);
     let c_v: Vec<Extended> = summary.cross.rows().into_iter().map(|row| times_v(&mut row.iter())).collect();
     let mean_error = fit.weights[0] + times_v(&mut summary.mean.iter());
-    times_v(&mut c_v.iter()).0.max(0.0) + summary.rows as f64 * mean_error.0.powi(2)
+    times_v(&mut c_v.iter()).0.max(0.0) + summary.mass.0 * mean_error.0.powi(2)
 }
 
 pub(super) fn solve(problem: &LeastSquares, summary: Summary<Extended>) -> Fit {
@@ -40,6 +40,8 @@ pub(super) fn solve(problem: &LeastSquares, summary: Summary<Extended>) -> Fit {
         weights: [intercept].into_iter().chain(w).collect(),
         mean: mean.clone(),
         rows: *rows,
+        mass: equations.summary.mass.0,
+        log_weights: equations.summary.log_weights,
         sse: problem.tidy_sse(sse.0, rank, *rows),
         total_squares: equations.a(y, y).0,
         rank,

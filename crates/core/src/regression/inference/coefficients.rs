@@ -1,10 +1,9 @@
 //! A fit term by term, in the units of the input, with Student's tests and intervals.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
-use statrs::function::erf::erfc_inv;
 
-use super::Uncertainty;
 use super::uncertainty::Estimate;
+use super::{Uncertainty, normal_quantile};
 use crate::Result;
 use crate::error::fraction;
 use crate::kernels::extended::Extended;
@@ -20,6 +19,19 @@ pub struct Coefficient {
     pub estimate: f64,
     /// `None` where it has no meaning: under a penalty, or for a weight that the data do not determine.
     pub std_error: Option<f64>,
+    /// Whether the data leave it no other value that fits as well.
+    pub is_determined: bool,
+    /// Whether its column is constant, so that it has no part in the fit.
+    pub(super) is_idle: bool,
+    pub(super) linear: Estimate,
+}
+
+impl Coefficient {
+    /// The same under another name.
+    #[must_use]
+    pub fn named(&self, term: String) -> Self {
+        Self { term, ..self.clone() }
+    }
 }
 
 /// Student's test of one coefficient against zero.
@@ -36,10 +48,31 @@ pub struct Significance {
 impl Fit {
     /// The intercept, if any, and each term in the order of the input's columns, as weights of plain powers.
     pub fn coefficients(&self, encoder: &Encoder, uncertainty: Option<&Uncertainty>) -> Vec<Coefficient> {
+        let (constants, terms) = encoder.plain_terms();
+        let intercept = self.problem.intercept.then(|| ("intercept".into(), true, constants));
+        self.estimates(
+            intercept.into_iter().chain(terms.into_iter().map(|(term, mix)| (term, false, mix))),
+            uncertainty,
+        )
+    }
+
+    /// The weights of the design's own columns, in the order of the input's. They span the same polynomials, and are
+    /// far less correlated, which a test of several at once needs.
+    pub fn design_coefficients(&self, encoder: &Encoder, uncertainty: Option<&Uncertainty>) -> Vec<Coefficient> {
+        let columns = encoder.layout().flat_map(|(_, columns)| columns);
+        self.estimates(columns.map(|j| (String::new(), false, vec![(j, Extended::ONE)])), uncertainty)
+    }
+
+    /// Each of `mixes` has a name, says whether it includes the intercept, and lists the weights that it adds up.
+    fn estimates(
+        &self,
+        mixes: impl Iterator<Item = (String, bool, Vec<(usize, Extended)>)>,
+        uncertainty: Option<&Uncertainty>,
+    ) -> Vec<Coefficient> {
         let mut aliased = vec![false; self.weights.len()];
         let centre = self.centre();
         self.collinear.iter().flatten().for_each(|&j| aliased[j] = true);
-        let coefficient = |term: String, is_intercept: bool, mix: &[(usize, Extended)]| {
+        let coefficient = |(term, is_intercept, mix): (String, bool, Vec<(usize, Extended)>)| {
             let start = if is_intercept { self.weights[0] } else { Extended::ZERO };
             let estimate = mix.iter().fold(start, |sum, &(j, a)| sum + a * self.weights[j + 1]).0;
             let mut terms: Vec<(usize, f64)> = mix.iter().map(|&(j, a)| (j, a.0)).collect();
@@ -47,19 +80,16 @@ impl Fit {
                 // w₀ = (prediction at the centre) − wᵀcentre
                 terms.extend(centre.iter().map(|mean| -mean).enumerate());
             }
-            (Coefficient { term, estimate, std_error: None }, Estimate { c: f64::from(is_intercept), terms })
+            let is_idle = !is_intercept && terms.iter().all(|(j, _)| self.constant.binary_search(j).is_ok());
+            let is_determined = !is_idle && !terms.iter().any(|&(j, a)| aliased[j] && a != 0.0);
+            let linear = Estimate { c: f64::from(is_intercept), terms };
+            Coefficient { term, estimate, std_error: None, is_determined, is_idle, linear }
         };
-        let is_determined = |Estimate { c, terms }: &Estimate| {
-            !terms.iter().any(|&(j, a)| aliased[j] && a != 0.0)
-                && (*c != 0.0 || terms.iter().any(|(j, _)| self.constant.binary_search(j).is_err()))
-        };
-        let (constants, terms) = encoder.plain_terms();
-        let intercept = self.problem.intercept.then(|| coefficient("intercept".into(), true, &constants));
-        let (mut coefficients, estimates): (Vec<_>, Vec<_>) =
-            intercept.into_iter().chain(terms.into_iter().map(|(term, mix)| coefficient(term, false, &mix))).unzip();
-        let errors = uncertainty.map(|uncertainty| uncertainty.standard_errors(&estimates)).unwrap_or_default();
-        for ((coefficient, estimate), error) in coefficients.iter_mut().zip(&estimates).zip(errors) {
-            coefficient.std_error = is_determined(estimate).then_some(error);
+        let mut coefficients: Vec<Coefficient> = mixes.map(coefficient).collect();
+        let linear: Vec<&Estimate> = coefficients.iter().map(|coefficient| &coefficient.linear).collect();
+        let errors = uncertainty.map(|uncertainty| uncertainty.standard_errors(&linear)).unwrap_or_default();
+        for (coefficient, error) in coefficients.iter_mut().zip(errors) {
+            coefficient.std_error = coefficient.is_determined.then_some(error);
         }
         coefficients
     }
@@ -73,7 +103,7 @@ impl Uncertainty {
     /// The t with P(|T| ≤ t) = `confidence`.
     pub fn critical_value(&self, confidence: f64) -> Result<f64> {
         let tail = (1.0 - fraction("the confidence level", confidence)?) / 2.0;
-        let z = std::f64::consts::SQRT_2 * erfc_inv(2.0 * tail);
+        let z = -normal_quantile(tail);
         let nu = self.degrees_of_freedom as f64;
         // With many rows the beta function behind `inverse_cdf` loses digits, while the series about
         // the normal quantile z (Abramowitz and Stegun 26.7.5) has converged.

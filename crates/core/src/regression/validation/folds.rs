@@ -5,6 +5,7 @@ use ndarray::Axis;
 use super::{CrossValidation, each_held_out, log_spaced};
 use crate::kernels::extended::Extended;
 use crate::regression::double::normal_equations::NormalEquations;
+use crate::regression::elastic_net::ElasticNet;
 use crate::regression::problem::REFINABLE;
 use crate::regression::{Fit, LeastSquares, extended};
 use crate::summary::{extended_summaries, select};
@@ -20,20 +21,33 @@ pub trait Folds: Sync {
 
     /// The columns that a fit on these training rows alone would have, such as the levels that occur in them.
     fn columns(&self, train: &Summary) -> Vec<usize>;
+
+    /// How many folds, from the first on, are to be held out. The others only train.
+    fn judged(&self) -> usize;
 }
 
 impl LeastSquares {
     /// Holds out each of `summaries` in turn. Where f64 cannot be trusted with a λ, as on collinear columns or
     /// powers, `rows` are gone through once more, and that λ is solved in extended precision.
     pub fn cross_validate(&self, summaries: &[Summary], lambdas: &[f64], rows: &dyn Folds) -> Result<CrossValidation> {
-        let in_double = |_, train: &Summary, fold: &Summary| {
+        let in_double = |k: usize, train: &Summary, fold: &Summary| {
+            if k >= rows.judged() {
+                return Ok((Vec::new(), Vec::new()));
+            }
             let columns = rows.columns(train);
             let train = train.select(&columns);
             let fold = fold.select(&columns);
             let floor = NEARLY_PERFECT * fold.total_squares(true);
             let sse = |weights: Option<_>| weights.map(|weights| fold.sse(&weights)).filter(|&sse| sse >= floor);
-            let errors: Vec<Option<f64>> =
-                NormalEquations::new(self, &train).trusted_path(lambdas).into_iter().map(sse).collect();
+            let trusted =
+                |lambdas: &[f64]| NormalEquations::new(self, &train).trusted_path(lambdas).into_iter().map(sse);
+            if self.l1_ratio == 0.0 {
+                return Ok((columns, trusted(lambdas).collect()));
+            }
+            let penalized: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda > 0.0).collect();
+            let mut path = self.path(&train, &penalized)?.into_iter().map(|weights| fold.sse(&weights));
+            let error = |&lambda: &f64| if lambda > 0.0 { path.next() } else { trusted(&[0.0]).next().flatten() };
+            let errors: Vec<Option<f64>> = lambdas.iter().map(error).collect();
             Ok((columns, errors))
         };
         let mut found = each_held_out(summaries, &in_double)?;
@@ -47,14 +61,17 @@ impl LeastSquares {
             };
             found = each_held_out(&extended_summaries(summaries.len(), |visit| rows.for_each(visit))?, &in_extended)?;
         }
-        let mse = |(k, j): (usize, usize)| found[k].1[j].unwrap_or(f64::NAN) / summaries[k].rows() as f64;
-        let fold_mse = Matrix::from_shape_fn((summaries.len(), lambdas.len()), mse);
+        let mse = |(k, j): (usize, usize)| found[k].1[j].unwrap_or(f64::NAN) / summaries[k].mass();
+        let fold_mse = Matrix::from_shape_fn((rows.judged(), lambdas.len()), mse);
         Ok(CrossValidation { lambdas: lambdas.to_vec(), fold_mse })
     }
 
     /// The λ worth trying: 0, and then three to a decade, from a penalty that hardly touches the flattest direction
     /// of the loss to one that leaves a hundredth of the steepest.
     pub fn lambda_grid(&self, summary: &Summary, rows: &dyn Batches) -> Result<Vec<f64>> {
+        if self.l1_ratio > 0.0 {
+            return Ok(ElasticNet::new(self, summary).grid());
+        }
         let unpenalized = Self { lambda: 0.0, ..*self };
         let in_double = NormalEquations::new(self, summary).solve(0.0);
         let is_clear = in_double.suspects.0.is_empty() && in_double.amplification() <= REFINABLE;
@@ -64,7 +81,7 @@ impl LeastSquares {
 
     /// Without the `exact` fit, the grid spans the directions of single columns.
     pub(super) fn grid_for(&self, summary: &Summary, exact: Option<&Fit>) -> Vec<f64> {
-        let n = summary.rows() as f64;
+        let n = summary.mass();
         let squares = (summary.variances() + summary.means().pow2() * f64::from(!self.intercept)) * n;
         // λ weighs a column's weight by this, squared.
         let unit = squares.mapv(|squares| if self.standardize && squares > 0.0 { (squares / n).sqrt() } else { 1.0 });

@@ -71,7 +71,7 @@ type FitPath<'a> = dyn Fn(&Summary) -> Result<Vec<Vector>> + Sync + 'a;
 /// ```
 pub fn cross_validate(folds: &[Summary], lambdas: &[f64], fit: &FitPath) -> Result<CrossValidation> {
     let errors = |_, train: &Summary, fold: &Summary| {
-        Ok(fit(train)?.iter().map(|weights| fold.sse(weights) / fold.rows() as f64).collect::<Vec<f64>>())
+        Ok(fit(train)?.iter().map(|weights| fold.sse(weights) / fold.mass()).collect::<Vec<f64>>())
     };
     let errors = each_held_out(folds, &errors)?.concat();
     let fold_mse =

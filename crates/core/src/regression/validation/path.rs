@@ -8,11 +8,15 @@ use crate::regression::by_rows::centred::CentredRows;
 use crate::regression::by_rows::conjugate_gradients;
 use crate::regression::by_rows::dual::Dual;
 use crate::regression::double::normal_equations::NormalEquations;
+use crate::regression::elastic_net::ElasticNet;
 use crate::{Error, Result, Samples, Summary, Vector};
 
 impl LeastSquares {
     /// The weights for each of `lambdas` in place of this λ, in plain f64: enough to compare them.
     pub fn path(&self, summary: &Summary, lambdas: &[f64]) -> Result<Vec<Vector>> {
+        if self.l1_ratio > 0.0 {
+            return ElasticNet::new(self, summary).path(lambdas);
+        }
         let equations = NormalEquations::new(self, summary);
         let weights = |&lambda: &f64| equations.weights(non_negative("λ", lambda)?).ok_or(Error::OutOfRange);
         lambdas.iter().map(weights).collect()
@@ -22,6 +26,9 @@ impl LeastSquares {
     /// cross-validation, the grid spans the directions of single columns.
     pub fn lambda_grid_of_rows(&self, samples: &Samples) -> Result<Vec<f64>> {
         const QUICK_TO_FACTOR: usize = 1000;
+        if self.l1_ratio > 0.0 {
+            return Ok(ElasticNet::new(self, &Summary::of(samples)?).grid());
+        }
         let is_quick = samples.x.features() <= QUICK_TO_FACTOR;
         if self.standardize && !is_quick {
             let n = samples.rows() as f64;
@@ -34,6 +41,9 @@ impl LeastSquares {
     /// As [`LeastSquares::path`], but from the rows: the cheaper way when they are sparse, or fewer than the columns.
     pub fn path_of_rows(&self, samples: &Samples, lambdas: &[f64]) -> Result<Vec<Vector>> {
         lambdas.iter().try_for_each(|&lambda| non_negative("λ", lambda).map(drop))?;
+        if self.l1_ratio > 0.0 {
+            return self.path(&Summary::of(samples)?, lambdas);
+        }
         let rows = CentredRows::new(samples, self.intercept, self.standardize);
         let mut path = vec![None; lambdas.len()];
         fill_gaps(&mut path, lambdas, |lambdas| Ok(iterated(samples, &rows, lambdas, lambdas.len())))?;

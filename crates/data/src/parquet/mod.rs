@@ -1,19 +1,26 @@
 //! Parquet, read by polars a row group at a time, or several small ones: one file, or a folder of parts.
 
+mod cells;
+
 use std::collections::HashSet;
 use std::fs::File;
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Once, OnceLock};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
 use polars::io::parquet::metadata::FileMetadataRef;
-use polars::prelude::{ArrowDataType, Column, DataFrame, DataType, ParquetReader, PolarsResult, SerReader};
+use polars::prelude::{ArrowDataType, ArrowField, ParquetReader, PolarsResult, SerReader};
+use polars_arrow::array::{Array, Utf8ViewArray};
+use polars_parquet::read::{BasicDecompressor, Filter, PageReader, column_iter_to_arrays};
+use rayon::prelude::*;
 
 use crate::chunks::chunk_bytes;
 use crate::column::ColumnBuilder;
 use crate::number::NumberStyle;
 use crate::reader::{Columns, Heading};
-use crate::{Error, Input, Kind, Options, Place, Problem, Result, Table, Wanted};
+use crate::{Error, Input, Kind, Options, Place, Problem, ReadAs, Result, Table, Wanted};
 
 const SAMPLE_ROWS: usize = 10_000;
 
@@ -38,8 +45,16 @@ enum Source {
     Path(PathBuf),
 }
 
-/// Some consecutive rows, and how many come before them.
-pub(crate) type Slice = (usize, DataFrame);
+/// The cells of one column in some consecutive rows.
+type Cells = Vec<Box<dyn Array>>;
+
+/// Some consecutive rows.
+pub(crate) struct Slice {
+    before: usize,
+    pub rows: usize,
+    /// For each wanted column.
+    columns: Vec<Cells>,
+}
 
 /// Runs polars, which answers some damaged files with a panic.
 fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
@@ -74,17 +89,17 @@ fn kind_of(data_type: &ArrowDataType) -> Option<Kind> {
 }
 
 impl Source {
-    fn reader(&self) -> Result<ParquetReader<File>> {
-        Ok(ParquetReader::new(match self {
-            Self::File(file) => file.try_clone()?,
-            Self::Path(path) => File::open(path)?,
-        }))
+    fn file(&self) -> std::io::Result<File> {
+        match self {
+            Self::File(file) => file.try_clone(),
+            Self::Path(path) => File::open(path),
+        }
     }
 }
 
 impl Part {
     fn open(source: Source, constants: Vec<(String, String)>) -> Result<Self> {
-        let mut reader = source.reader()?;
+        let mut reader = ParquetReader::new(source.file()?);
         let (schema, metadata) = guarded(|| Ok((reader.schema()?, reader.get_metadata()?.clone())))?;
         let fields = schema.iter_values().map(|field| (field.name.to_string(), field.dtype.clone())).collect();
         Ok(Self { source, metadata, fields, constants })
@@ -113,6 +128,10 @@ impl Part {
         constants.chain(stored).cloned().collect()
     }
 
+    fn row_counts(&self) -> impl Iterator<Item = usize> {
+        self.metadata.row_groups.iter().map(|group| group.num_rows())
+    }
+
     fn position(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|(known, _)| known == name)
     }
@@ -125,36 +144,55 @@ impl Part {
         listed.into_iter().flatten().filter_map(|name| Some(name.as_str()?.to_owned())).collect()
     }
 
-    fn read(&self, names: &[&str], offset: usize, rows: usize) -> Result<DataFrame> {
-        let mut reader = self.source.reader()?;
-        reader.set_metadata(self.metadata.clone());
-        let mut positions: Vec<usize> = names.iter().filter_map(|name| self.position(name)).collect();
-        positions.sort_unstable();
-        positions.dedup();
-        let rows = rows.min(self.metadata.num_rows.saturating_sub(offset));
-        let frame = guarded(|| reader.with_projection(Some(positions)).with_slice(Some((offset, rows))).finish())?;
-        let constants =
-            self.constants.iter().filter(|(name, _)| names.contains(&&**name) && self.position(name).is_none());
-        let constants = constants.map(|(name, value)| Column::new(name.into(), vec![value.as_str(); rows]));
-        let columns = frame.into_columns().into_iter().chain(constants).collect();
-        let damaged = "it is damaged: a column has not as many rows as the file claims";
-        DataFrame::new(rows, columns).map_err(|_| Problem::Parquet(damaged.into()).into())
-    }
-
-    /// The first row and the length of each run of row groups, none longer than `batch` unless a group is.
-    fn stretches(&self, batch: usize) -> Vec<(usize, usize)> {
-        let mut stretches: Vec<(usize, usize)> = Vec::new();
-        for more in self.metadata.row_groups.iter().map(|group| group.num_rows()) {
-            match stretches.last_mut() {
-                Some((_, rows)) if *rows + more <= batch => *rows += more,
-                last => {
-                    let start = last.map_or(0, |(start, rows)| *start + *rows);
-                    stretches.push((start, more));
-                }
+    /// The first `rows` of a row group. Its columns are decoded on all threads, straight to Arrow's arrays.
+    fn read(&self, group: usize, names: &[&str], rows: usize) -> Result<Vec<Cells>> {
+        let damaged = || Problem::Parquet("it is damaged: a column has not as many rows as the file claims".into());
+        let file = Mutex::new(self.source.file()?);
+        let decode = |name: &&str| -> Result<Cells> {
+            let Some(position) = self.position(name) else {
+                let value = self.constants.iter().find(|(known, _)| known == name).map(|(_, value)| value);
+                return Ok(vec![Utf8ViewArray::from_slice(vec![value; rows]).boxed()]);
+            };
+            let chunks = self.metadata.row_groups[group].columns_under_root_iter(name);
+            let chunk = chunks.and_then(|mut chunks| chunks.next()).ok_or_else(damaged)?;
+            let range = guarded(|| Ok(chunk.byte_range()))?;
+            let mut bytes = Vec::new();
+            {
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                bytes.reserve_exact(range.end.min(file.metadata()?.len()).saturating_sub(range.start) as usize);
+                file.seek(SeekFrom::Start(range.start))?;
+                (&mut *file).take(bytes.capacity() as u64).read_to_end(&mut bytes)?;
             }
-        }
-        stretches
+            let stored = match &self.fields[position].1 {
+                ArrowDataType::Dictionary(_, values, _) if values.is_numeric() => (**values).clone(),
+                ArrowDataType::Dictionary(..) | ArrowDataType::Utf8 | ArrowDataType::LargeUtf8 => {
+                    ArrowDataType::Utf8View
+                }
+                other => other.clone(),
+            };
+            let pages = BasicDecompressor::new(
+                PageReader::new(Cursor::new(bytes.into()), chunk, Vec::new(), usize::MAX),
+                Vec::new(),
+            );
+            let types = vec![&chunk.descriptor().descriptor.primitive_type];
+            let field = ArrowField::new((*name).into(), stored, true);
+            let (cells, _) =
+                guarded(|| column_iter_to_arrays(vec![pages], types, field, Some(Filter::new_limited(rows))))?;
+            if cells.iter().map(|array| array.len()).sum::<usize>() == rows { Ok(cells) } else { Err(damaged().into()) }
+        };
+        names.par_iter().map(decode).collect()
     }
+}
+
+/// The cells in `rows`, which share their memory with the others.
+fn sliced(cells: &Cells, rows: Range<usize>) -> Cells {
+    let mut start = 0;
+    let part = |array: &Box<dyn Array>| {
+        let own = rows.start.max(start)..rows.end.min(start + array.len());
+        start += array.len();
+        (!own.is_empty()).then(|| array.sliced(own.start + array.len() - start, own.len()))
+    };
+    cells.iter().filter_map(part).collect()
 }
 
 /// The column and the value in a folder's name, as Hive writes them.
@@ -209,63 +247,90 @@ impl Parquet {
             return Ok(cells);
         }
         let mut cells = Vec::new();
-        for part in &self.parts {
-            if cells.len() < SAMPLE_ROWS {
-                let sample = part.read(&[&self.names[position]], 0, SAMPLE_ROWS - cells.len())?;
-                let text = guarded(|| Ok(sample.columns()[0].cast(&DataType::String)?.str()?.clone()))?;
-                cells.extend(text.iter().map(|cell| cell.unwrap_or_default().to_owned()));
+        for (part, group, rows) in self.groups() {
+            let rows = rows.min(SAMPLE_ROWS - cells.len());
+            for array in (rows > 0)
+                .then(|| part.read(group, &[&self.names[position]], rows))
+                .transpose()?
+                .iter()
+                .flatten()
+                .flatten()
+            {
+                let keep = |cell: &str| {
+                    cells.push(cell.to_owned());
+                    Ok::<(), Problem>(())
+                };
+                cells::as_text(&**array, keep).transpose()?;
             }
         }
         Ok(self.samples[position].get_or_init(|| cells))
     }
 
-    /// As many rows as a chunk of text would hold, at 4 bytes a cell.
+    /// As many rows as a chunk of text would hold, at 8 bytes a cell.
     fn batch_rows(&self, wanted: &[Wanted]) -> Result<usize> {
         let levels = |column: &Wanted| Ok(self.sample(column.position)?.iter().collect::<HashSet<_>>().len());
         let levels = wanted.iter().filter(|column| column.as_words()).map(levels).sum::<Result<usize>>()?;
-        Ok((chunk_bytes(wanted.len(), levels) / (4 * wanted.len().max(1))).max(1024))
+        Ok((chunk_bytes(wanted.len(), levels) / (8 * wanted.len().max(1))).max(1024))
     }
 
+    /// Each row group that has rows: its part, its number there, and how many.
+    fn groups(&self) -> impl Iterator<Item = (&Part, usize, usize)> + Send {
+        let of_part = |part| Part::row_counts(part).enumerate().map(move |(group, rows)| (part, group, rows));
+        self.parts.iter().flat_map(of_part).filter(|group| group.2 > 0)
+    }
+
+    /// Long row groups are cut, and short ones joined.
     pub fn slices<'a>(&'a self, wanted: &'a [Wanted]) -> Result<impl Iterator<Item = Result<Slice>> + Send + 'a> {
         let batch = self.batch_rows(wanted)?;
         let names: Vec<&str> = wanted.iter().map(|wanted| self.names[wanted.position].as_str()).collect();
-        let stretches =
-            self.parts.iter().flat_map(move |part| part.stretches(batch).into_iter().map(move |s| (part, s)));
+        let mut groups = self.groups().peekable();
         let mut before = 0;
-        Ok(stretches.flat_map(move |(part, (start, rows))| {
-            let first = before;
-            before += rows;
-            match part.read(&names, start, rows) {
-                Ok(frame) => {
-                    (0..rows).step_by(batch).map(|at| Ok((first + at, frame.slice(at as i64, batch)))).collect()
+        let stretch = move || -> Option<Result<Vec<Slice>>> {
+            let mut columns = vec![Cells::new(); names.len()];
+            let mut rows = 0;
+            while let Some((part, group, more)) = groups.next_if(|group| rows == 0 || rows + group.2 <= batch) {
+                match part.read(group, &names, more) {
+                    Ok(read) => columns.iter_mut().zip(read).for_each(|(column, cells)| column.extend(cells)),
+                    Err(error) => return Some(Err(error)),
                 }
-                Err(error) => vec![Err(error)],
+                rows += more;
             }
-        }))
+            let slice = |at: usize| {
+                let range = at..rows.min(at + batch);
+                Slice {
+                    before: before + at,
+                    rows: range.len(),
+                    columns: columns.iter().map(|cells| sliced(cells, range.clone())).collect(),
+                }
+            };
+            let slices = (0..rows).step_by(batch).map(slice).collect();
+            before += rows;
+            (rows > 0).then_some(Ok(slices))
+        };
+        let each = |slices: Result<Vec<Slice>>| {
+            slices.map_or_else(|error| vec![Err(error)], |slices| slices.into_iter().map(Ok).collect())
+        };
+        Ok(std::iter::from_fn(stretch).flat_map(each))
     }
 
-    pub fn parse(&self, (offset, frame): Slice, wanted: &[Wanted]) -> Result<Table> {
+    pub fn parse(slice: Slice, wanted: &[Wanted]) -> Result<Table> {
         let mut columns = Vec::new();
-        for wanted in wanted {
-            let mut column = ColumnBuilder::new(wanted, frame.height());
-            let stored = guarded(|| frame.column(&self.names[wanted.position]))?;
-            let at = |row: usize| {
-                move |problem: Problem| Error::from(problem).at(Place::Row(offset + row + 1)).in_column(&wanted.name)
-            };
-            let is_code = wanted.as_words() && stored.dtype().is_integer();
-            if (stored.dtype().is_primitive_numeric() || stored.dtype().is_decimal()) && !is_code {
-                let numbers = guarded(|| Ok(stored.cast(&DataType::Float64)?.f64()?.clone()))?;
-                for (row, value) in numbers.iter().enumerate() {
-                    column.push_number(value.unwrap_or(f64::NAN)).map_err(at(row))?;
-                }
-            } else {
-                let text = guarded(|| Ok(stored.cast(&DataType::String)?.str()?.clone()))?;
-                for (row, cell) in text.iter().enumerate() {
-                    column.push(cell.unwrap_or("").as_bytes()).map_err(at(row))?;
-                }
+        for (wanted, arrays) in wanted.iter().zip(&slice.columns) {
+            let mut column = ColumnBuilder::new(wanted, if wanted.as_words() { slice.rows } else { 0 });
+            for array in arrays {
+                let is_stored_so =
+                    !wanted.as_words() && cells::is_date(array.dtype()) == (wanted.read_as == ReadAs::Days);
+                let pushed = match is_stored_so.then(|| cells::numbers(&**array)).flatten() {
+                    Some(numbers) => Some(column.push_numbers(numbers)),
+                    None => cells::as_text(&**array, |cell| column.push(cell.as_bytes())),
+                };
+                let pushed =
+                    pushed.unwrap_or(Err(Problem::Unusable { holds: Kind::Nested.describe(), role: "a column" }));
+                let row = Place::Row(slice.before + column.rows() + 1);
+                pushed.map_err(|problem| Error::from(problem).at(row).in_column(&wanted.name))?;
             }
             columns.push(column.finish());
         }
-        Ok(Table::new(columns, (offset + 1..=offset + frame.height()).collect(), Place::Row))
+        Ok(Table::new(columns, (slice.before + 1..=slice.before + slice.rows).collect(), Place::Row))
     }
 }
