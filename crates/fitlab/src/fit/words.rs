@@ -35,6 +35,7 @@ impl Account<'_> {
             ("file", found.file.clone().into()),
             ("format", found.format.clone().into()),
             ("features", some_of(model.columns.columns().iter().map(feature).collect()).into()),
+            ("has_formula", spec.formula.is_some().into()),
             ("has_intercept", found.has_intercept.into()),
             ("has_computed_target", model.has_computed_target().into()),
             ("has_wide_terms", found.term_tests.iter().any(|it| it.columns > 1 || it.term.contains(':')).into()),

@@ -85,6 +85,9 @@ impl<'a> Columns<'a> {
         });
         let terms = expand(&right, &Vec::from_iter(others.iter().map(|&(name, _)| name)))?;
 
+        if terms.terms.is_empty() && !terms.intercept {
+            return Err(Fault(right.at, "this leaves no term and no intercept".into()));
+        }
         let used = terms.terms.iter().flatten();
         let mut variables: IndexMap<usize, Expression> = used.map(|&j| (j, terms.variables[j].clone())).collect();
         variables.sort_keys();

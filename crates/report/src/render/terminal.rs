@@ -70,9 +70,11 @@ fn grid(table: &Table, room: usize) -> String {
     let mut widths: Vec<usize> = (0..table.header.len()).map(widest).collect();
     let span = |widths: &[usize], columns: &[usize]| columns.iter().map(|&j| widths[j] + 2).sum::<usize>();
     let all: Vec<usize> = (0..widths.len()).collect();
+    let narrowest = |j: usize| if numeric[j] { widths[j] } else { widths[j].min(NARROWEST_WORDS) };
+    let can_fit = span(&Vec::from_iter(all.iter().map(|&j| narrowest(j))), &all) <= room;
+    let floor = if can_fit { NARROWEST_WORDS } else { room / 2 - 2 };
     while span(&widths, &all) > room
-        && let Some(j) =
-            all.iter().copied().filter(|&j| !numeric[j] && widths[j] > NARROWEST_WORDS).max_by_key(|&j| widths[j])
+        && let Some(j) = all.iter().copied().filter(|&j| !numeric[j] && widths[j] > floor).max_by_key(|&j| widths[j])
     {
         widths[j] -= 1;
     }
