@@ -1,5 +1,4 @@
 ASSIGNMENTS := sheet3-airfare-wine cs524-hypothesis-poly-ridge housing-sgd deepeigen-normalization crime-gd
-BINARIES := $(ASSIGNMENTS) fitlab
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 VENV := $(TARGET)/bench-venv
 
@@ -32,7 +31,7 @@ lint: ## Check formatting, clippy and the API documentation
 datasets: build ## Download and verify the data sets
 	@$(TARGET)/debug/xtask datasets
 
-bench: datasets release $(VENV)/installed ## Time fitlab against its Python peers; ARGS=more or ARGS=accuracy for the other tables
+bench: datasets release $(VENV)/installed ## Time fitlab against its peers; ARGS=more or ARGS=accuracy for the other tables
 	$(VENV)/bin/python bench/run.py $(ARGS)
 
 $(VENV)/installed: bench/requirements.txt
@@ -48,8 +47,9 @@ dist: NAME = fitlab-$(shell cargo pkgid -p fitlab | sed 's/.*[\#@]//')-$(HOST)
 dist: STAGE = $(TARGET)/dist/$(NAME)
 dist: release ## Pack the binaries, shell completions and docs into target/dist
 	rm -rf $(STAGE) && mkdir -p $(STAGE)/bin $(STAGE)/completions
-	cp $(addprefix $(TARGET)/release/,$(BINARIES)) $(STAGE)/bin
-	cp -R README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs $(STAGE)
+	cp $(TARGET)/release/bundle $(STAGE)/bin/fitlab
+	for name in $(ASSIGNMENTS); do ln -s fitlab $(STAGE)/bin/$$name; done
+	cp -R README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs examples $(STAGE)
 	set -e; for shell in bash zsh fish; do \
 		$(STAGE)/bin/fitlab completions $$shell > $(STAGE)/completions/fitlab.$$shell; \
 		for name in $(ASSIGNMENTS); do $(STAGE)/bin/$$name --completions $$shell > $(STAGE)/completions/$$name.$$shell; done; \

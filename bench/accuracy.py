@@ -7,8 +7,8 @@ import subprocess
 import numpy as np
 from sklearn.linear_model import LinearRegression
 
-from harness import RELEASE, Array
-from processes import crime_folder
+from harness import DATASETS, RELEASE, Array
+
 
 
 def digits(found: Array, certified: Array) -> str:
@@ -18,7 +18,7 @@ def digits(found: Array, certified: Array) -> str:
 
 def report() -> None:
     print("\n| Problem | fitlab | scikit-learn | NumPy lstsq |\n|:--|--:|--:|--:|")
-    for path in sorted((crime_folder().parent / "nist").glob("*.dat")):
+    for path in sorted((DATASETS / "nist").glob("*.dat")):
         text = path.read_text()
         terms = re.findall(r"^\s+B(\d+)\s+(\S+)", text, re.MULTILINE)
         certified, has_intercept = np.array([float(value) for _, value in terms]), terms[0][0] == "0"

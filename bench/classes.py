@@ -72,7 +72,9 @@ def draw(sheet: str, rng: random.Random) -> Student:
         return [rng.choice(group.split("|")) for group in rng.sample(groups.split(), min(count, len(groups.split())))]
 
     kind = rng.choices(["valid", "mistake", "invented"], [5, 4, 1])[0]
-    habits = some(HABITS[sheet][0], rng.randrange(4)) + some(HABITS[sheet][1], (kind == "mistake") * rng.choice([1, 1, 2]))
+    habits = some(HABITS[sheet][0], rng.randrange(4)) + some(
+        HABITS[sheet][1], (kind == "mistake") * rng.choice([1, 1, 2])
+    )
     form = rng.choices(["json", "ipynb", "txt"], [6, 3, 1])[0]
     return Student(settings(sheet, rng), habits, kind, form, rng.randrange(5, 9))
 
@@ -97,7 +99,9 @@ def hand_in(student: Student, output: str, path: Path) -> None:
     rng = random.Random(path.name)
 
     def copied(text: str) -> float:
-        return float(f"{float(text) * (rng.uniform(1.01, 1.1) if student.kind == 'invented' else 1):.{student.digits}g}")
+        return float(
+            f"{float(text) * (rng.uniform(1.01, 1.1) if student.kind == 'invented' else 1):.{student.digits}g}"
+        )
 
     answers = json.loads(output, parse_float=copied)
     source = "".join(f"{name} = {value}\n" for name, value in student.settings.items())

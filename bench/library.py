@@ -8,11 +8,10 @@ import pandas as pd
 import polars as pl
 import polars_ds as pds
 from polars_ds.linear_models import LR
-from sklearn.linear_model import LinearRegression, Ridge, RidgeCV, SGDRegressor
+from sklearn.linear_model import LinearRegression, Ridge, SGDRegressor
 from sklearn.model_selection import KFold
 
-from harness import Array, Contest, in_process, worker
-from processes import crime_folder
+from harness import DATASETS, Array, Contest, in_process, worker
 
 
 def normal_rows(rows: int, columns: int) -> tuple[Array, Array]:
@@ -25,9 +24,15 @@ def weights(model: LinearRegression) -> Array:
     return np.append(model.intercept_, model.coef_)
 
 
+def normal_equations(x: Array, y: Array) -> tuple[Array, Array]:
+    """XᵀX and Xᵀy with a column of ones in front, which is never built."""
+    sums = np.ones(len(y)) @ x
+    return np.block([[len(y), sums], [sums[:, None], x.T @ x]]), np.append(y.sum(), y @ x)
+
+
 @contextmanager
 def descent() -> Iterator[Contest]:
-    table = pd.read_csv(crime_folder() / "crime-train.csv").to_numpy()
+    table = pd.read_csv(DATASETS / "crime" / "crime-train.csv").to_numpy()
     x, y = np.ascontiguousarray(table[:, 1:]), table[:, 0].copy()
 
     def on_gram() -> Array:
@@ -69,8 +74,12 @@ def least_squares(
         "scikit-learn Ridge": lambda: weights(Ridge(alpha=1e-12 if rows > columns else 1e-7).fit(x, y)),
         "scikit-learn LinearRegression": lambda: weights(LinearRegression(tol=1e-12).fit(x, y)),
     }
-    if rows > columns:  # polars-ds has no minimum-norm fit.
-        peers |= {"polars-ds lin_reg": on_frame, "polars-ds LR": on_array}
+    if rows > columns:  # These have no minimum-norm fit.
+        peers |= {
+            "NumPy on XᵀX": lambda: np.linalg.solve(*normal_equations(x, y)).astype(float),
+            "polars-ds lin_reg": on_frame,
+            "polars-ds LR": on_array,
+        }
     repeats = 51 if x.size <= 100_000 else 1
     with worker("ols", x, y, repeats) as ours:
         timed = {name: in_process(peer, repeats) for name, peer in peers.items()}
@@ -80,11 +89,26 @@ def least_squares(
 @contextmanager
 def ridge_cv() -> Iterator[Contest]:
     x, y = normal_rows(100_000, 100)
-    search = RidgeCV(
-        np.logspace(-2, 4, 25), cv=KFold(10, shuffle=True, random_state=42), scoring="neg_mean_squared_error"
-    )
+    lambdas = np.logspace(-2, 4, 25)
+
+    def path(gram: Array, moment: Array) -> Array:
+        """A column of weights for each λ."""
+        mean = gram[0, 1:] / gram[0, 0]
+        values, vectors = np.linalg.eigh(gram[1:, 1:] - np.outer(mean, gram[0, 1:]))
+        w = vectors @ ((vectors.T @ (moment[1:] - mean * moment[0]))[:, None] / (values[:, None] + lambdas))
+        return np.vstack([moment[0] / gram[0, 0] - mean @ w, w])
+
+    def on_grams() -> Array:
+        folds = [normal_equations(x[rows], y[rows]) for _, rows in KFold(10, shuffle=True, random_state=42).split(x)]
+        gram, moment = (np.sum(part, axis=0) for part in zip(*folds, strict=True))
+        errors = np.zeros(len(lambdas))
+        for own_gram, own_moment in folds:
+            w = path(gram - own_gram, moment - own_moment)
+            errors += np.einsum("ij,ij->j", w, own_gram @ w) - 2 * own_moment @ w
+        return path(gram, moment)[:, errors.argmin()]
+
     with worker("ridge-cv", x, y) as ours:
-        yield Contest(ours, {"scikit-learn RidgeCV": in_process(lambda: weights(search.fit(x, y)))}, rounds=3)
+        yield Contest(ours, {"NumPy on each fold's XᵀX": in_process(on_grams)})
 
 
 @contextmanager

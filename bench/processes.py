@@ -1,10 +1,10 @@
-"""Workloads that time a whole process, against a Python script that does the same job."""
+"""Workloads that time a whole process, against a script that does the same job."""
 
 import json
-import os
+import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,18 +13,27 @@ import polars as pl
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
-from harness import DEV, RELEASE, ROOT, SCRATCH, Array, Contest, Timed, process
+from harness import DATASETS, DEV, RELEASE, ROOT, SCRATCH, Array, Contest, Timed, process
 
 OUT = SCRATCH / "out"
+PEERS = ROOT / "bench" / "peers"
 
 
-def crime_folder() -> Path:
-    return Path(os.environ.get("FITLAB_DATASETS") or ROOT / "datasets") / "crime"
+def numbers(out: bytes) -> Array:
+    return np.array(out.split(), dtype=float)
 
 
 def script(name: str, *arguments: str | Path) -> Timed:
-    command: list[str | Path] = [sys.executable, ROOT / "bench" / "peers" / f"{name}.py", *arguments]
-    return process(command, lambda out: np.array(out.split(), dtype=float))
+    return process([sys.executable, PEERS / f"{name}.py", *arguments], numbers)
+
+
+def r_script(label: str, name: str, path: Path, *packages: str) -> dict[str, Timed]:
+    """The peer under its label, or none where R or one of its packages is not installed."""
+    load = "; ".join(f"library({package})" for package in packages)
+    if shutil.which("Rscript") and not subprocess.run(["Rscript", "-e", load], capture_output=True).returncode:
+        return {label: process(["Rscript", PEERS / f"{name}.R", path], numbers)}
+    print(f"{label} is skipped, as it is not installed", file=sys.stderr)
+    return {}
 
 
 def table(rows: int, columns: int, levels: int, suffix: str) -> Path:
@@ -74,9 +83,48 @@ def file_to_model(rows: int, columns: int, levels: int, suffix: str) -> Iterator
     if suffix == "svm":
         peers = {f"scikit-learn ({way})": script("fit_libsvm", path, way) for way in ["dense", "sparse"]}
     else:
-        engines = ["c", "pyarrow"] if suffix == "csv" else ["pyarrow"]
-        peers = {f"pandas ({engine}) + Ridge": script("fit_table", path, engine) for engine in engines}
+        peers = {"pandas + Ridge": script("fit_table", path)}
+        peers |= {"polars + NumPy": script("fit_polars", path)} if levels <= 100 else {}
+    if suffix == "csv" and levels <= 100 and columns <= 100:
+        peers |= r_script("R with data.table", "fit_table", path, "data.table")
     yield Contest(ours, peers, tolerance=1e-6, rounds=3)
+
+
+def grouped_fit(rows: int, read: Callable[[bytes], Array], *flags: str) -> tuple[Path, Timed]:
+    """A file of 20 numbers and 5,000 groups, and our fit of the numbers."""
+    path = table(rows, 20, 5000, "csv")
+    return path, process([RELEASE / "fitlab", "fit", path, "--json", "--exclude=word", *flags], read)
+
+
+def standard_errors(out: bytes) -> Array:
+    return np.array([term["std_error"] for term in json.loads(out)["coefficients"]])
+
+
+@contextmanager
+def clustered(rows: int = 1_000_000) -> Iterator[Contest]:
+    path, ours = grouped_fit(rows, standard_errors, "--cluster=word")
+    in_r = r_script("R with data.table + fixest", "clustered", path, "data.table", "fixest")
+    yield Contest(ours, {"polars + NumPy": script("clustered", path)} | in_r, rounds=3)
+
+
+@contextmanager
+def hc3() -> Iterator[Contest]:
+    path, ours = grouped_fit(1_000_000, standard_errors, "--se=hc3")
+    yield Contest(ours, {"polars + NumPy": script("hc3", path)}, rounds=3)
+
+
+@contextmanager
+def polynomial() -> Iterator[Contest]:
+    path, ours = grouped_fit(1_000_000, numeric_weights, "--degree=3")
+    yield Contest(ours, {"polars + NumPy": script("polynomial", path)}, rounds=3)
+
+
+@contextmanager
+def lasso_cv() -> Iterator[Contest]:
+    path, ours = grouped_fit(1_000_000, numeric_weights, "--l1-ratio=1", "--lambda=auto")
+    in_r = r_script("R with glmnet", "lasso_cv", path, "data.table", "glmnet")
+    # Each has its own grid, and so ends at a slightly different λ.
+    yield Contest(ours, {"polars + LassoCV": script("lasso_cv", path)} | in_r, tolerance=1e-2, rounds=3)
 
 
 @contextmanager
@@ -100,7 +148,7 @@ def predict() -> Iterator[Contest]:
     path, model = table(1_000_000, 20, 10, "csv"), SCRATCH / "model.json"
     subprocess.run([RELEASE / "fitlab", "fit", path, "--model", model], check=True, capture_output=True)
     ours = process([RELEASE / "fitlab", "predict", model, path], lambda out: np.array(out.split()[1:], dtype=float))
-    yield Contest(ours, {"pandas + NumPy": script("predict", model, path)}, rounds=3)
+    yield Contest(ours, {"polars": script("predict", model, path)}, rounds=3)
 
 
 @contextmanager
@@ -110,33 +158,10 @@ def one_answer() -> Iterator[Contest]:
         return np.array([answer["train_mse"], answer["test_mse"]])
 
     ours = process([DEV / "crime-gd", "1.b", "--json", "--out", OUT], errors)
-    yield Contest(ours, {"pandas + NumPy": script("crime", crime_folder())})
+    yield Contest(ours, {"pandas + NumPy": script("crime", DATASETS / "crime")})
 
 
 @contextmanager
 def alone(binary: str, *arguments: str | Path) -> Iterator[Contest]:
     """A dev build, as `cargo run` and `make` use, on a job that has no peer."""
     yield Contest(process([DEV / binary, *arguments, "--out", OUT], lambda _: np.zeros(1), exits=(0, 1)), rounds=3)
-
-
-@contextmanager
-def check(binary: str, own_seeds: bool) -> Iterator[Contest]:
-    """500 submissions. Every fifth has numbers that no variant gives, which is the slowest to find out."""
-    folder = SCRATCH / f"class-{binary}"
-    folder.mkdir(exist_ok=True)
-    for i in range(500):
-        path = folder / f"student{i}.json"
-        if not path.exists():
-            seed = ["--seed", str(i)] * own_seeds
-            ids = {"sheet3-airfare-wine": ["1", "2.a", "2.b"]}.get(binary, ["1"])
-            run = subprocess.run(
-                [str(DEV / binary), *ids, *seed, "--json", "--out", OUT], capture_output=True, check=True
-            )
-            results = json.loads(run.stdout)
-            if i % 5 == 0:
-                results["answers"] = json.loads(
-                    json.dumps(results["answers"]), parse_float=lambda text: 1.37 * float(text)
-                )
-            path.write_text(json.dumps(results))
-    with alone(binary, "--check", folder) as contest:
-        yield contest

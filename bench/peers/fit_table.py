@@ -6,8 +6,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-path, engine = sys.argv[1:]
-table = pd.read_csv(path, engine=engine) if path.endswith(".csv") else pd.read_parquet(path)
+path = sys.argv[1]
+table = pd.read_csv(path, engine="pyarrow") if path.endswith(".csv") else pd.read_parquet(path)
 y, word = table.pop("y"), table.pop("word").astype("category")
 if len(word.cat.categories) > 100:
     levels = sparse.csr_array(([1.0] * len(y), (range(len(y)), word.cat.codes)))

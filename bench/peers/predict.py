@@ -1,12 +1,13 @@
-"""From a CSV file and known coefficients to a CSV of predictions."""
+"""From a CSV file and known coefficients to a CSV of predictions, by polars."""
 
 import json
 import sys
 from pathlib import Path
 
-import pandas as pd
+import polars as pl
 
-weights = pd.Series(dict(json.loads(Path(sys.argv[1]).read_text())["coefficients"]))
-table = pd.read_csv(sys.argv[2], engine="pyarrow").drop(columns="y")
-words = table.pop("word").map({term[5:]: w for term, w in weights.items() if "=" in term}).fillna(0.0)
-(weights["intercept"] + table @ weights[table.columns] + words).to_csv(sys.stdout, index=False, header=False)
+weights = dict(json.loads(Path(sys.argv[1]).read_text())["coefficients"])
+levels = {term.removeprefix("word="): weights.pop(term) for term in list(weights) if "=" in term}
+intercept = weights.pop("intercept")
+terms = [pl.col("word").replace_strict(levels, default=0.0), *(pl.col(name) * w for name, w in weights.items())]
+pl.scan_csv(sys.argv[2]).select(intercept + pl.sum_horizontal(terms)).sink_csv(sys.stdout.buffer, include_header=False)

@@ -82,7 +82,9 @@ def reported(errors: Array) -> float:
     """What the student gives for the MSE."""
     mse = float(np.mean(errors**2))
     others = {"mae_for_mse": np.abs(errors).mean(), "half_mse": mse / 2, "sse_for_mse": mse * len(errors)}
-    return next((float(value) for habit, value in (others | {"rmse_for_mse": mse**0.5}).items() if habit in HABITS), mse)
+    return next(
+        (float(value) for habit, value in (others | {"rmse_for_mse": mse**0.5}).items() if habit in HABITS), mse
+    )
 
 
 def crime() -> Answers:
@@ -170,7 +172,9 @@ def cs524() -> Answers:
     order = np.arange(len(train))
     if "unshuffled_folds" not in HABITS:
         np.random.RandomState(SETTINGS["seed"]).shuffle(order)
-    mean = np.mean([errors(np.delete(train, fold), train[fold]) for fold in np.array_split(order, SETTINGS["folds"])], 0)
+    mean = np.mean(
+        [errors(np.delete(train, fold), train[fold]) for fold in np.array_split(order, SETTINGS["folds"])], 0
+    )
     on_test = errors(train, test)
     return {
         "3.4": {"mean_mse": mean.tolist(), "best_lambda": lambdas[np.argmin(mean)]},

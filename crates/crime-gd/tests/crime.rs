@@ -214,8 +214,8 @@ fn a_class_goes_from_template_to_gradebook() {
         [
             "name,1.a,1.b,1.c,1.d,1.e,score,max_score",
             "'=partial,2.5,0,0,0,,2.5,5.5",
-            "broken,0,0,0,0,,0,5.5",
-            "huge,0,0,0,0,,0,5.5",
+            "broken,,,,,,,5.5",
+            "huge,,,,,,,5.5",
             "ours,2.5,1,1,1,0,5.5,5.5"
         ]
     );
@@ -289,10 +289,17 @@ fn every_entry_of_a_class_gets_a_row_and_keeps_it() {
     sandbox.write("class/flo.toml", format!("[answers.{}]\nx = {}", ["a"; 70].join("."), "{ a.a.a = ".repeat(70)));
     #[cfg(unix)]
     std::os::unix::fs::symlink(sandbox.path("outside.toml"), sandbox.path("class/gus.toml")).unwrap();
-    let scores =
-        || naive::cells(&sandbox.read("o/grades.csv"), 1).iter().map(|row| row[..2].join(" ")).collect::<Vec<_>>();
+    let scores = || {
+        Vec::from_iter(
+            sandbox
+                .read("o/grades.csv")
+                .lines()
+                .skip(1)
+                .map(|row| row.split(',').take(2).collect::<Vec<_>>().join(" ")),
+        )
+    };
     sandbox.run("--check class --out o 1.a");
-    assert_eq!(scores()[..5], ["bob 1", "cy 1", "di 1", "ed 0", "flo 0"]);
+    assert_eq!(scores()[..5], ["bob 1", "cy 1", "di 1", "ed ", "flo "]);
     assert_says(&sandbox.read("o/grades.csv"), &["only ed.pdf"], &["gus,1"]);
     sandbox.write("class/bob/hw1.toml", right.replace("2086", "7"));
     sandbox.run("--check class/bob/hw1.toml --out o 1.a");
@@ -306,4 +313,10 @@ fn notes_can_be_markdown_and_a_character_that_no_font_has_is_an_error() {
     sandbox.succeeds("--notes notes.md --out o");
     assert_says(&sandbox.read("o/report.md"), &[r"\frac{\beta}{2}", "**not**"], &[]);
     sandbox.refuses("--author \u{10fffd} --out p", &["boxes", "--font"]);
+}
+
+#[test]
+fn a_made_up_class_gets_its_verdicts() {
+    let Some(sandbox) = sandbox() else { return };
+    grades_the_made_up_class(&sandbox, "crime-gd");
 }

@@ -177,3 +177,9 @@ fn a_list_of_rectangles_is_judged_without_a_search_that_explodes() {
         assert_says(&sandbox.read("g.json"), &["failed"], &["passed"]);
     }
 }
+
+#[test]
+fn a_made_up_class_gets_its_verdicts() {
+    let Some(sandbox) = sandbox() else { return };
+    grades_the_made_up_class(&sandbox, "cs524-hypothesis-poly-ridge");
+}

@@ -161,3 +161,9 @@ fn doing_nothing_earns_nothing() {
         assert_eq!(verdicts(&sandbox, &ours, ""), format!("1.2 wrong {cause}, 1.3 wrong {cause}"));
     }
 }
+
+#[test]
+fn a_made_up_class_gets_its_verdicts() {
+    let Some(sandbox) = sandbox() else { return };
+    grades_the_made_up_class(&sandbox, "deepeigen-normalization");
+}

@@ -29,13 +29,17 @@ fn nists_certified_values_are_met_to_13_digits() {
         let text = sandbox.dataset(&format!("nist/{name}.dat"));
         let certified: Vec<Vec<String>> =
             naive::cells(&text, 30).into_iter().filter(|cells| cells.len() == 3 && cells[0].starts_with('B')).collect();
-        let degree = if name == "Longley" { 1 } else { certified.last().unwrap()[0][1..].parse().unwrap() };
+        let degree: u32 = if name == "Longley" { 1 } else { certified.last().unwrap()[0][1..].parse().unwrap() };
         let flags = format!(
             "--skip 60 --target column_1 --degree {degree} {}",
             if name.starts_with("NoInt") { "--no-intercept" } else { "" }
         );
         sandbox.write("problem.dat", text);
         let fit = sandbox.json(&format!("fit problem.dat {flags}"));
+        let powers: String = (2..=degree).map(|power| format!("+I(column_2^{power})")).collect();
+        let formula = format!("column_1~.{powers}{}", if name.starts_with("NoInt") { "-1" } else { "" });
+        let by_formula = sandbox.json(&format!("fit problem.dat --skip 60 --formula {formula}"));
+        assert_agrees(&estimates(&by_formula), &estimates(&fit), 1e-14);
         assert_eq!(fit["coefficients"].as_array().unwrap().len(), certified.len());
         for (found, cells) in fit["coefficients"].as_array().unwrap().iter().zip(certified) {
             let ([estimate, error], found_error) =
@@ -211,8 +215,8 @@ fn a_stored_version_1_model_predicts_as_statsmodels_does() {
         1e-9,
     );
     let (model, mut random) = (sandbox.read("model-v1.json"), Random(2));
-    sandbox.write("future.json", model.replace("\"version\": 1", "\"version\": 2"));
-    sandbox.refuses("predict future.json new.csv", &["version 2", "upgrade"]);
+    sandbox.write("future.json", model.replace("\"version\": 1", "\"version\": 99"));
+    sandbox.refuses("predict future.json new.csv", &["version 99", "upgrade"]);
     for _ in 0..fuzz_rounds(60) {
         sandbox.write("damaged.json", random.mutate(model.as_bytes()));
         assert!(matches!(sandbox.run("predict damaged.json new.csv --interval").code, Some(0 | 2)));
@@ -224,10 +228,15 @@ fn a_report_has_the_plots_of_its_run_and_no_stale_ones() {
     let sandbox = sandbox();
     let figures = || sandbox.files("r/figures").into_keys().filter(|name| name.ends_with(".svg")).collect::<Vec<_>>();
     sandbox.succeeds("fit timber.csv --lambda auto --solver gd --report r");
-    assert_eq!(figures(), ["convergence.svg", "fit.svg", "lambda.svg", "residuals.svg"]);
+    let own = ["convergence.svg", "lambda.svg", "path.svg"].map(String::from);
+    assert!(own.iter().all(|name| figures().contains(name)));
     sandbox.write("r/figures/mine.svg", "");
     sandbox.succeeds("fit timber.csv --report r");
-    assert_eq!(figures(), ["fit.svg", "mine.svg", "residuals.svg"]);
+    assert_eq!(
+        figures(),
+        ["coefficients", "fit", "leverage", "mine", "qq", "residuals", "scale-location"]
+            .map(|name| format!("{name}.svg"))
+    );
     assert_says(&sandbox.succeeds("completions zsh").stdout, &["--lambda", "predict"], &[]);
 }
 

@@ -28,13 +28,18 @@ impl Spreadsheet {
             .flexible(true)
             .delimiter(separator)
             .from_reader(text.as_bytes());
+        // A record's position lies before the blank lines above it, and before the LF of a CRLF.
+        let line_of = |at: &csv::Position| {
+            let breaks = text.as_bytes()[at.byte() as usize..].iter().take_while(|byte| b"\r\n".contains(byte));
+            at.line() + breaks.filter(|&&byte| byte == b'\n').count() as u64
+        };
         let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
         for record in reader.records() {
             let record = record.with_context(|| path.display().to_string())?;
             let mut cells: Vec<String> = record.iter().map(String::from).collect();
             cells.resize(cells.len().max(rows.first().map_or(0, |first| first.1.len())), String::new());
             if cells.iter().any(|cell| !cell.trim().is_empty()) {
-                rows.push((record.position().map_or(0, csv::Position::line), cells));
+                rows.push((record.position().map_or(0, line_of), cells));
             }
         }
         Ok(Self { name: path.display().to_string(), rows, separator })

@@ -125,7 +125,7 @@ fn an_unrecorded_split_or_shuffle_is_plausible_and_earns_nothing() {
     let mut submission = student(&sandbox, 98_765, "");
     submission["settings"].as_object_mut().unwrap().remove("seed");
     assert_eq!(verdicts(&sandbox, &submission, "--out o"), "9 plausible");
-    assert_eq!(sandbox.read("o/grades.csv"), "name,9,score,max_score,review,error\nstudent,0,0,1,9,\n");
+    assert_eq!(sandbox.read("o/grades.csv"), "name,9,score,max_score,review,error\nstudent,,,1,9,\n");
     assert_says(&sandbox.read("o/feedback/student.md"), &["random draws", "the seed"], &[]);
     submission["answers"]["9"]["loss_train"] = json!(4.321);
     assert_eq!(verdicts(&sandbox, &submission, ""), "9 wrong");
@@ -135,4 +135,10 @@ fn an_unrecorded_split_or_shuffle_is_plausible_and_earns_nothing() {
 fn the_textbook_gives_the_same_answers() {
     let Some(sandbox) = sandbox() else { return };
     the_textbook_agrees(&sandbox, "--epochs 20", &[]);
+}
+
+#[test]
+fn a_made_up_class_gets_its_verdicts() {
+    let Some(sandbox) = sandbox() else { return };
+    grades_the_made_up_class(&sandbox, "housing-sgd");
 }

@@ -12,6 +12,18 @@ use crate::Error;
 
 pub(crate) const FIGURE_FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 
+macro_rules! unpacked {
+    ($($name:literal),*) => { [$(include_bytes!(concat!(env!("OUT_DIR"), "/", $name))),*] };
+}
+
+static TYPST_FONTS: [&[u8]; 5] = unpacked!(
+    "LibertinusSerif-Regular",
+    "LibertinusSerif-Italic",
+    "LibertinusSerif-Bold",
+    "LibertinusSerif-BoldItalic",
+    "NewCMMath-Book"
+);
+
 /// The figures' font, which is also the PDF's last resort, and any that a document needs besides.
 pub(crate) struct Fonts(Vec<Font>);
 
@@ -72,7 +84,8 @@ impl Fonts {
     }
 
     pub fn for_pdf(&self) -> Vec<Font> {
-        typst_assets::fonts().filter_map(|data| Font::new(Bytes::new(data), 0)).chain(self.0.iter().cloned()).collect()
+        let files = TYPST_FONTS.into_iter().chain([dejavu::sans_mono::regular(), dejavu::sans_mono::bold()]);
+        files.filter_map(|data| Font::new(Bytes::new(data), 0)).chain(self.0.iter().cloned()).collect()
     }
 }
 

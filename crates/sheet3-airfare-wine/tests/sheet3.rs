@@ -58,7 +58,11 @@ fn the_findings_follow_the_run() {
         &["still falling"],
         &["turns upward", "meets the stopping test after"],
     );
-    assert_says(&report(&sandbox, "2 --alphas 1e-5,1"), &["α = 1 is above the stability limit", "α = 1 diverged"], &[]);
+    assert_says(
+        &report(&sandbox, "2 --alphas 1e-5,1"),
+        &["α = 1 is above the stability limit", "the run diverged"],
+        &[],
+    );
     assert_says(&report(&sandbox, "1 --no-standardize"), &["left raw"], &["is standardized"]);
 }
 
@@ -134,4 +138,10 @@ fn our_own_answers_earn_the_sheets_points_and_the_template_none() {
 fn the_textbook_gives_the_same_answers() {
     let Some(sandbox) = sandbox() else { return };
     the_textbook_agrees(&sandbox, "2.a 2.b --imax 60", &[]);
+}
+
+#[test]
+fn a_made_up_class_gets_its_verdicts() {
+    let Some(sandbox) = sandbox() else { return };
+    grades_the_made_up_class(&sandbox, "sheet3-airfare-wine");
 }

@@ -123,3 +123,26 @@ pub fn the_textbook_agrees(sandbox: &Sandbox, arguments: &str, unstable: &[&str]
     without(&mut fast, unstable);
     assert_agrees(&sandbox.json(&format!("{arguments} --textbook"))["answers"], &fast, 1e-7);
 }
+
+/// The made-up class of `cases/class`, from independent NumPy solutions, gets its model-labelled verdicts.
+pub fn grades_the_made_up_class(sandbox: &Sandbox, sheet: &str) {
+    sandbox.copy_from(&crate::case(&format!("class/{sheet}")));
+    let truths: Value = serde_json::from_str(include_str!("../cases/class/truth.json")).unwrap();
+    let graded = sandbox.run("--check . --json --out grades").json();
+    for (name, truth) in truths[sheet].as_object().unwrap() {
+        let student = graded["submissions"].as_array().unwrap().iter().find(|it| it["name"] == **name).unwrap();
+        let verdicts = &student["verdicts"];
+        let listed = |key: &str| truth[key].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
+        for id in listed("correct") {
+            assert_eq!(verdicts[id]["status"], "correct", "{name} {id}");
+        }
+        for verdict in listed("not_correct").filter_map(|id| verdicts.get(id)) {
+            let [score, most] = ["score", "max_score"].map(|key| verdict[key].as_f64().unwrap());
+            let is_fair = score == 0.0 || (truth["kind"] != "empty" && score < most);
+            assert!(verdict["status"] != "correct" && is_fair, "{name}: {verdict}");
+        }
+        let all = verdicts.as_object().unwrap().values();
+        let named: Vec<&Value> = all.flat_map(|verdict| verdict["causes"].as_array().unwrap()).collect();
+        listed("causes").for_each(|cause| assert!(named.contains(&&json!(cause)), "{name}: {cause}"));
+    }
+}

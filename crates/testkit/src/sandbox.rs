@@ -72,6 +72,11 @@ impl Sandbox {
         self.command(arguments).output().unwrap().into()
     }
 
+    /// For arguments with spaces in them.
+    pub fn run_words(&self, arguments: &[&str]) -> Run {
+        self.command("").args(arguments).output().unwrap().into()
+    }
+
     #[track_caller]
     pub fn succeeds(&self, arguments: &str) -> Run {
         let run = self.run(arguments);

@@ -79,6 +79,7 @@ impl<'a> ElasticNet<'a> {
             rank: weights.iter().skip(1).filter(|&&weight| weight != 0.0).count() + usize::from(problem.intercept),
             constant: (0..summary.features()).filter(|j| columns.binary_search(j).is_err()).collect(),
             collinear: Vec::new(),
+            is_intercept_collinear: false,
             weights: weights.iter().map(|&weight| weight.into()).collect(),
         })
     }

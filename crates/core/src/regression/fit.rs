@@ -28,6 +28,8 @@ pub struct Fit {
     pub constant: Vec<usize>,
     /// Sets of columns that depend linearly on one another. Their single weights are not unique.
     pub collinear: Vec<Vec<usize>>,
+    /// Whether some of them add up to a constant other than zero, so that the intercept is not unique either.
+    pub(super) is_intercept_collinear: bool,
 }
 
 /// L with LLᵀ = Cₓₓ over the independent `columns`.

@@ -71,7 +71,8 @@ impl PlainLines {
     fn cell<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], usize)> {
         if let [b'"', inside @ ..] = text {
             let length = inside.iter().position(|byte| matches!(byte, b'"' | b'\n' | b'\r'))?;
-            return (inside[length] == b'"').then(|| (&inside[..length], length + 2));
+            let is_closed = inside[length] == b'"' && inside.get(length + 1) != Some(&b'"');
+            return is_closed.then(|| (&inside[..length], length + 2));
         }
         let length = text.iter().position(|&byte| byte == self.separator || matches!(byte, b'\n' | b'\r'))?;
         Some((&text[..length], length))

@@ -65,6 +65,7 @@ impl<'a> Dual<'a> {
             rank: if unique { rank } else { n },
             constant,
             collinear: if unique { Vec::new() } else { vec![varying] },
+            is_intercept_collinear: !unique,
             factor: None,
         })
     }

@@ -185,6 +185,7 @@ impl Solution<'_> {
             rank,
             constant: (0..summary.features()).filter(|j| columns.binary_search(j).is_err()).collect(),
             collinear: Vec::new(),
+            is_intercept_collinear: false,
             factor: Some(Factor { columns, cholesky: self.cholesky }),
         }
     }

@@ -67,6 +67,7 @@ impl Confirmed {
         }
         fit.constant.retain(|j| involved.binary_search(j).is_err());
         fit.collinear = sets.iter().map(|set| set.iter().map(|&k| involved[k]).collect()).collect();
+        fit.is_intercept_collinear = dependencies.iter().any(|dependency| dependency.has_constant(mean));
         fit
     }
 }

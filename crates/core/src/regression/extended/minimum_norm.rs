@@ -11,6 +11,14 @@ pub(crate) struct Dependency {
     pub terms: Vec<(usize, Extended)>,
 }
 
+impl Dependency {
+    /// Whether that constant is more than rounding, for columns with these means.
+    pub fn has_constant(&self, mean: &[Extended]) -> bool {
+        let parts = self.terms.iter().map(|&(k, a)| -a.0 * mean[k].0).chain([mean[self.column].0]);
+        parts.clone().sum::<f64>().abs() > 1e-9 * parts.map(f64::abs).sum::<f64>()
+    }
+}
+
 /// Replaces `w`, which is zero on dependent columns, with the shortest weights that predict the same.
 /// Returns the sets of columns that depend on one another.
 pub(crate) fn shorten(w: &mut [Extended], dependencies: &[Dependency]) -> Vec<Vec<usize>> {

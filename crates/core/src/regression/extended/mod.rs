@@ -47,6 +47,7 @@ pub(super) fn solve(problem: &LeastSquares, summary: Summary<Extended>) -> Fit {
         rank,
         constant,
         collinear,
+        is_intercept_collinear: dependencies.iter().any(|dependency| dependency.has_constant(mean)),
         factor: Some(Factor { cholesky: triangle.rounded(), columns: triangle.columns }),
     }
 }

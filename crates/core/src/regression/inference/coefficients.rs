@@ -76,12 +76,14 @@ impl Fit {
             let start = if is_intercept { self.weights[0] } else { Extended::ZERO };
             let estimate = mix.iter().fold(start, |sum, &(j, a)| sum + a * self.weights[j + 1]).0;
             let mut terms: Vec<(usize, f64)> = mix.iter().map(|&(j, a)| (j, a.0)).collect();
+            let is_aliased =
+                (is_intercept && self.is_intercept_collinear) || terms.iter().any(|&(j, a)| aliased[j] && a != 0.0);
             if is_intercept {
                 // w₀ = (prediction at the centre) − wᵀcentre
                 terms.extend(centre.iter().map(|mean| -mean).enumerate());
             }
             let is_idle = !is_intercept && terms.iter().all(|(j, _)| self.constant.binary_search(j).is_ok());
-            let is_determined = !is_idle && !terms.iter().any(|&(j, a)| aliased[j] && a != 0.0);
+            let is_determined = !is_idle && !is_aliased;
             let linear = Estimate { c: f64::from(is_intercept), terms };
             Coefficient { term, estimate, std_error: None, is_determined, is_idle, linear }
         };
