@@ -268,6 +268,7 @@ impl Search<'_> {
             case.departures.iter().position(|departure| departure.field == Field::Order).map_or(0, |bit| 1 << bit);
         let replay = Hypothesis { claim: None, departures: claimed.departures | in_order, ..claimed };
         let space = Space::of(case, item).only(|field| (Field::Start..=Field::Update).contains(&field));
+        self.wants_whole = case.trial(claimed, item).is_some_and(|trial| !trial.found.is_incomplete);
         // The weights may have passed under other settings than the likeliest, just because of such a mistake.
         let mut replays = vec![Hypothesis { variant: 0, ..replay }, replay];
         replays.dedup();
