@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use data::output::{Folder, Named, resolved};
 use grading::{Class, Roster, Student};
-use rayon::prelude::*;
 use recipe::Table;
 use report::{Block, Detail, Document, Section, code, count, listed, number, spreadsheet_text};
 
@@ -113,7 +112,9 @@ fn variants(job: &Job, class: &Class, roster: &Roster, key: &Key) -> Result<Vec<
         let folder = student.id.replace(|c: char| !(c.is_alphanumeric() || "-_@".contains(c)), "_");
         Ok(files.into_iter().map(|(name, bytes)| (format!("students/{folder}/{name}"), bytes)).collect())
     };
-    Ok(roster.students.par_iter().map(of_student).collect::<Result<Vec<Vec<Named>>>>()?.into_iter().flatten().collect())
+    let bundles =
+        grading::each_in_turn(&roster.students, of_student).into_iter().collect::<Result<Vec<Vec<Named>>>>()?;
+    Ok(bundles.into_iter().flatten().collect())
 }
 
 /// The header, and then each row.
@@ -164,7 +165,10 @@ fn handout(job: &Job, class: &Class, student: Option<&Student>, data: &[Named]) 
     } else {
         ""
     };
-    let targets = listed(class.tables.iter().map(|table| format!("{} in {}", code(&table.target), table.name)));
+    let targets = match &*class.tables {
+        [only] => code(&only.target),
+        tables => listed(tables.iter().map(|table| format!("{} in {}", code(&table.target), table.name))),
+    };
     let mut fixed = class.settings.clone();
     fixed.retain(|key, _| class.free_settings().all(|free| free.key() != key));
     let settings = || cover::table("The settings.", &fixed, |key| key.replace('_', " ")).into_iter().collect();

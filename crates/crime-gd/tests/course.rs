@@ -113,6 +113,7 @@ fn a_log_names_its_line_and_its_mistake_and_chance_earns_nothing() {
     sandbox.write("ada.log", "start\ntrain error 0.128886\ntest error 0.145826\n");
     let verdict: Value = sandbox.run("--check ada.log 1.b --json").json()["submissions"][0]["verdicts"]["1.b"].take();
     assert_eq!((&verdict["cause"], &verdict["places"][0]), (&json!("rmse_for_mse"), &json!("ada.log, line 2")));
+    testkit::assert_agrees(&verdict["values"][0], &json!({"expected": 0.0166115, "result": "differs"}), 1e-5);
     sandbox.write("bo.log", (100..300).map(|i| format!("0.0{i}\n")).collect::<String>());
     assert_eq!(verdicts_on(&sandbox, "bo.log 1.b"), "1.b missing");
 }

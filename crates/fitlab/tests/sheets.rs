@@ -151,6 +151,15 @@ fn each_student_is_graded_on_their_own_variant_and_a_copy_is_traced() {
     sandbox.refuses("sheet lab.toml --check class --roster roster.csv --key-file lost", &["no such key"]);
 }
 
+#[test]
+fn a_whole_class_of_variants_is_issued() {
+    let sandbox = sandbox();
+    sandbox.write("roster.csv", (0..100).map(|i| format!("s{i}\n")).collect::<String>());
+    sandbox.succeeds("sheet lab.toml 2 --variants --roster roster.csv --key-file key --out v");
+    let data = sandbox.files("v").into_iter().filter(|(name, _)| name.ends_with("rows.csv")).map(|(_, rows)| rows);
+    assert_eq!(data.collect::<std::collections::HashSet<_>>().len(), 100);
+}
+
 /// The values come from a separate Python program. Hand-outs are out by now, so they may never change.
 #[test]
 fn the_same_key_gives_the_same_variants_in_every_release() {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::given::Written;
 use crate::grader::Grader;
 use crate::hand_in::{self, HandIn};
-use crate::{Class, Graded, Results, Roster, Rubric, Status};
+use crate::{Class, Graded, Results, Roster, Rubric, Status, each_in_turn};
 
 pub(crate) const OTHER_VARIANT: &str = "other_variant";
 
@@ -66,7 +66,7 @@ impl Course<'_> {
             done(hand_ins.len());
             Ok(graded)
         };
-        let mut graded = hand_ins.par_iter().with_max_len(1).map(grade).collect::<Result<Vec<_>>>()?;
+        let mut graded = each_in_turn(hand_ins, grade).into_iter().collect::<Result<Vec<_>>>()?;
         if let Some((roster, class_of)) = self.variants.filter(|_| graded.iter().any(is_unexplained)) {
             self.trace_copies(roster, class_of, &mut graded)?;
         }
@@ -91,7 +91,9 @@ impl Course<'_> {
                 .map(|verdict| (verdict.id.clone(), verdict.given_numbers()));
             Ok((id.clone(), outlines.into_iter().chain(own).collect::<Vec<_>>()))
         };
-        let variants = roster.students.par_iter().map(|student| of_variant(&student.id)).collect::<Result<Vec<_>>>()?;
+        let variants = each_in_turn(&roster.students, |student| of_variant(&student.id))
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
         graded.par_iter_mut().filter(|student| is_unexplained(student)).for_each(|student| {
             student.numbers.sort_by(|a, b| a.value.total_cmp(&b.value));
             let open =

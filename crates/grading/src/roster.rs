@@ -197,7 +197,11 @@ impl Gradebook<'_> {
             .filter(|(_, row)| row.is_none())
             .map(|(graded, _)| &*graded.name)
             .collect();
+        let is_unmarked =
+            |graded: &&Graded| graded.by_hand.iter().any(|it| it.points.is_some() && it.marked().is_none());
+        let unmarked = results.students.iter().filter(is_unmarked).map(|graded| &*graded.name).collect();
         let groups = [
+            (unmarked, "graded without the exercises that have no mark in review.csv yet"),
             (blank, "left blank, as undecided or handed in under two names"),
             (absent, "with no hand-in, left as they were"),
             (strangers, "not on the roster"),

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
-use recipe::{Departure, Trace};
+use recipe::{Departure, Lab, Trace};
 
 use crate::class::Outline;
-use crate::compare::Entry;
+use crate::compare::{Agreement, Entry};
 use crate::results::{Origin, Status, Verdict};
 use crate::search::{self, Case, DRAWS, Explanation, Hypothesis, Trial};
-use crate::{Rubric, Step};
+use crate::{Node, Rubric, Step};
 
 /// A run must lower the loss by this share of what the sheet's own run does.
 const TRAINS: f64 = 0.5;
@@ -97,8 +97,11 @@ impl Finding {
                 case.is_mistake(member),
             )
         };
-        let found =
+        let mut found =
             detail.map(|trial| trial.found).filter(|_| first.is_some() || case.is_stated(item)).unwrap_or_default();
+        if let Some(mistaken) = first.filter(|_| !is_right && !case.is_stated(item)) {
+            set_beside(case, without_mistakes(mistaken), item, found.entries.as_deref_mut().unwrap_or_default());
+        }
         Self {
             status,
             is_tie: first.is_some_and(|first| {
@@ -134,6 +137,21 @@ impl Finding {
                 }
             }
             _ => 0.0,
+        }
+    }
+}
+
+/// Printed numbers were found by agreeing with a mistake. The student must see that they differ from the `right` ones.
+fn set_beside(case: &Case, right: Hypothesis, item: usize, entries: &mut [Entry]) {
+    let answer =
+        case.edits(right).and_then(|edits| case.answer(right.variant, item, &Lab::new(case.bench, &edits)).ok());
+    for entry in entries {
+        let name = entry.key.rsplit('/').next();
+        let field = answer.iter().flat_map(Node::fields).find(|(key, _)| Some(key.name) == name);
+        let expected = serde_json::json!(field.map(|(_, node)| node));
+        if expected != entry.expected {
+            entry.result = Agreement::Differs;
+            entry.expected = expected;
         }
     }
 }

@@ -33,3 +33,7 @@ pub use model::Model;
 pub use predict::{OnMissing, OnUnseen, Policy, Predicted, Remarks};
 pub use score::Score;
 pub use spec::{Lambda, Solver, Spec, StandardErrors, StepLength};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Guide;

@@ -36,6 +36,7 @@ pub fn solution(id: &str, tasks: &[Task], swept: Option<&str>, lab: &Lab) -> Res
     let figure = format!("exercise-{id}").replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let page = page! {
         swept, source, figure,
+        asks => Vec::from_iter(tasks[0].asks.iter().map(|ask| ask.key().name())),
         runs => Vec::from_iter(runs.iter().map(facts)),
         exact => facts(&exact),
         is_exact => matches!(runs[0].recipe.method, Method::Exact),
