@@ -30,6 +30,8 @@ fn a_canvas_download_becomes_its_gradebook_import() {
         ("mabo_102_9002_answers.toml", ROOTS),
         ("ngcy_103_9003_report.pdf", "%PDF"),
     ];
+    sandbox.write("submissions.zip", "a download that was cut off");
+    sandbox.run("--check submissions.zip --out o");
     sandbox.write("submissions.zip", zip(&files));
     let export = |grades: [&str; 4]| {
         let students =
@@ -47,6 +49,7 @@ fn a_canvas_download_becomes_its_gradebook_import() {
     let run = |flags: &str| sandbox.command(&format!("{check} {flags}")).arg("--column=Lab 1").output().unwrap();
     run("");
     assert_eq!(sandbox.read("o/gradebook.csv"), export(["20.00", "10.00", "", ""]));
+    assert_says(&sandbox.read("o/grades.csv"), &["mabo_102"], &["submissions"]);
     sandbox.write("rubric.toml", "[causes]\nrmse_for_mse = 0.5");
     run("--rubric rubric.toml");
     assert_eq!(sandbox.read("o/gradebook.csv"), export(["20.00", "15.00", "", ""]));

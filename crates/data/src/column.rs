@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::excerpt;
-use crate::number::{is_spreadsheet_error, means_missing, read_plain};
+use crate::number::{is_spreadsheet_error, means_missing};
+use crate::plain_number::read_plain;
 use crate::{Problem, ReadAs, Wanted, date};
 
 pub(crate) struct ColumnBuilder<'a> {

@@ -51,11 +51,15 @@ impl Kind {
         }
     }
 
+    /// As many of a column's `cells` as it takes to judge it.
+    pub(crate) fn enough_of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Vec<&'a str> {
+        plain_start(cells.clone()).unwrap_or_else(|| cells.collect())
+    }
+
     /// `is_whole_column` tells an empty column from one whose values start further down.
     pub(crate) fn of(name: &str, cells: &[&str], is_whole_column: bool) -> Self {
         let filled = || cells.iter().copied().filter(|cell| !means_missing(cell));
-        // Most columns show at once what they are.
-        if filled().take(64).all(is_number) && filled().take(64).any(|cell| cell.contains(['.', ','])) {
+        if plain_start(cells.iter().copied()).is_some() {
             return Self::Numbers;
         }
         let census = Census::of(filled());
@@ -140,6 +144,12 @@ impl<'a> Census<'a> {
         let cells = rows(&self.numbers) + rows(&self.quantities) + rows(&self.words);
         levels <= FEW_LEVELS && 2 * levels <= cells && self.quantities.iter().any(is_level)
     }
+}
+
+/// The first values, if they are numbers with fractions. Most columns show at once what they are.
+fn plain_start<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Vec<&'a str>> {
+    let first: Vec<&str> = cells.filter(|cell| !means_missing(cell)).take(64).collect();
+    (first.iter().all(|cell| is_number(cell)) && first.iter().any(|cell| cell.contains(['.', ',']))).then_some(first)
 }
 
 fn rows(counts: &HashMap<&str, usize>) -> usize {

@@ -18,6 +18,7 @@ mod number;
 mod options;
 pub mod output;
 mod parquet;
+mod plain_number;
 mod reader;
 mod selection;
 mod sums;

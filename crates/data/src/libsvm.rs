@@ -5,7 +5,8 @@ use fitlab_core::preprocessing::{Column, MAX_TERMS, Values};
 use crate::chunks::{Boundary, Chunk, Chunks, chunk_bytes, process};
 use crate::column::{ColumnBuilder, missing_numbers, number};
 use crate::error::excerpt;
-use crate::number::{is_number, read_plain};
+use crate::number::is_number;
+use crate::plain_number::read_plain;
 use crate::reader::{Columns, Heading};
 use crate::{Decimal, Input, Kind, Place, Problem, Result, Table, Wanted};
 

@@ -1,6 +1,7 @@
 //! Numbers as people write them: decimal commas, thousands separators, and marks for "missing".
 
 use crate::error::excerpt;
+use crate::plain_number::read_plain;
 use crate::{DateOrder, Decimal, Kind, Problem};
 
 /// What counts as missing among numbers, in any letter case. Among words only a blank and `?` do.
@@ -96,81 +97,6 @@ impl Readings {
     pub fn under(&self, decimal: Decimal) -> Option<Reading> {
         if decimal == Decimal::Point { self.point } else { self.comma }
     }
-}
-
-/// A number in the commonest spelling, at full speed. `None` sends the cell the careful way.
-#[inline]
-pub(crate) fn read_plain(cell: &[u8], decimal: Decimal) -> Option<f64> {
-    read_plain_start(cell, decimal).filter(|&(_, length)| length == cell.len()).map(|(value, _)| value)
-}
-
-/// The same for the number that `text` starts with, and its length.
-#[inline(always)]
-pub(crate) fn read_plain_start(text: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
-    // With no branch: in a column of mixed signs, one would be mispredicted every other time.
-    let sign = usize::from(*text.first()? == b'-');
-    let digits = &text[sign..];
-    let (size, length) = digits
-        .first_chunk()
-        .and_then(|digits| short_decimal(digits, decimal.mark()))
-        .or_else(|| any_decimal(digits, decimal))?;
-    Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), sign + length))
-}
-
-const POWERS_OF_TEN: [u32; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-
-/// Up to seven digits before the mark and eight after it, and no exponent. The digits and the power of ten are then
-/// exact in f64, so their quotient is rounded correctly (Clinger, 1990).
-#[inline(always)]
-fn short_decimal(text: &[u8; 17], mark: u8) -> Option<(f64, usize)> {
-    let (whole, before) = leading_digits(*text.first_chunk()?);
-    if before == 0 || before == 8 {
-        return None;
-    }
-    let has_mark = text[before] == mark;
-    let (fraction, after) = if has_mark { leading_digits(*text[before + 1..].first_chunk()?) } else { (0, 0) };
-    let length = before + usize::from(has_mark) + after;
-    let scale = u64::from(POWERS_OF_TEN[after]);
-    let goes_on = text[length].is_ascii_digit() || text[length] | 0x20 == b'e';
-    (!goes_on).then(|| ((whole * scale + fraction) as i64 as f64 / scale as i64 as f64, length))
-}
-
-/// The value of the digits that `bytes` start with, and how many they are, from all eight at once.
-#[inline(always)]
-fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let values = u64::from_le_bytes(bytes) ^ (u64::from(b'0') * EACH);
-    let above_nine = (values | values.wrapping_add(0x76 * EACH)) & (0x80 * EACH);
-    let count = above_nine.trailing_zeros() / 8;
-    // Neighbours are joined into pairs, fours, and all eight.
-    let digits = values.unbounded_shl(64 - 8 * count);
-    let pairs = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    ((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff, count as usize)
-}
-
-#[inline]
-fn any_decimal(text: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
-    if !text.first()?.is_ascii_digit() {
-        return None;
-    }
-    let mut swapped = [0; 40];
-    let text = if decimal == Decimal::Point {
-        text
-    } else {
-        let swap = |&byte: &u8| {
-            if byte == b',' {
-                b'.'
-            } else if byte == b'.' {
-                b','
-            } else {
-                byte
-            }
-        };
-        swapped.iter_mut().zip(text).for_each(|(to, from)| *to = swap(from));
-        &swapped
-    };
-    fast_float2::parse_partial(text).ok().filter(|(size, _): &(f64, usize)| size.is_finite())
 }
 
 /// Whether the cell is a number under either decimal mark.

@@ -20,14 +20,18 @@ struct Total {
 impl Total {
     fn of(values: &[f64]) -> Self {
         // Eight running sums, so that no addition waits for the one before it.
-        let mut lanes = [Self::default(); 8];
-        for some in values.chunks(lanes.len()) {
-            for (lane, &value) in lanes.iter_mut().zip(some) {
-                lane.sum += if value.is_nan() { 0.0 } else { value };
-                lane.count += f64::from(!value.is_nan());
+        let mut sums = [0.0; 8];
+        let mut counts = [0.0; 8];
+        let (eights, rest) = values.as_chunks::<8>();
+        let mut add = |some: &[f64]| {
+            for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(some) {
+                *sum += if value.is_nan() { 0.0 } else { value };
+                *count += if value.is_nan() { 0.0 } else { 1.0 };
             }
-        }
-        lanes.into_iter().fold(Self::default(), |total, lane| total.plus(lane, 1.0))
+        };
+        eights.iter().for_each(|eight| add(eight));
+        add(rest);
+        Self { sum: sums.iter().sum(), count: counts.iter().sum() }
     }
 
     fn plus(self, other: Self, sign: f64) -> Self {

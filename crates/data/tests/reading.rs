@@ -275,3 +275,21 @@ fn what_would_silently_spoil_a_fit_is_refused() {
     let named = Options { encoding: "windows-1252".parse().ok(), ..Options::default() };
     assert_eq!(read_with(latin, &named).unwrap().rows.features.columns()[0].as_words().last(), Some(Some("Zürich")));
 }
+
+#[test]
+fn every_spelling_of_a_number_is_rounded_as_the_standard_library_rounds_it() {
+    let mut random = Random(9);
+    let mut cell = |_| {
+        let lengths = [1 + random.below(10), random.below(12)];
+        let [whole, fraction] =
+            lengths.map(|length| String::from_iter((0..length).map(|_| random.pick(&['1', '4', '7', '9']))));
+        let point = if fraction.is_empty() { "" } else { "." };
+        format!("{}{whole}{point}{fraction}{}", random.pick(&["", "-"]), random.pick(&["", "", "", "e-3", "E+12"]))
+    };
+    let cells: Vec<String> = (0..fuzz_rounds(20_000)).map(&mut cell).collect();
+    for newline in ["\n", "\r\n"] {
+        let text: String = cells.iter().map(|cell| format!("0.5,{cell}{newline}")).collect();
+        let found = read(format!("x,y{newline}{text}").as_bytes()).unwrap().rows.y;
+        assert!(found.iter().copied().eq(cells.iter().map(|cell| cell.parse::<f64>().unwrap())));
+    }
+}

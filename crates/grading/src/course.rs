@@ -31,8 +31,10 @@ impl Course<'_> {
         done: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<Graded>> {
         // One student of an earlier run keeps the name and the files that the class gave it.
-        let (known, new): (Vec<PathBuf>, Vec<PathBuf>) =
-            paths.iter().cloned().partition(|path| earlier.student_at(path).is_some());
+        // What could not be read then may be a whole class now, as when a download was cut off.
+        let is_known =
+            |path: &PathBuf| earlier.student_at(path).is_some_and(|it| it.error.is_none() || !path.is_file());
+        let (known, new): (Vec<PathBuf>, Vec<PathBuf>) = paths.iter().cloned().partition(is_known);
         let mut hand_ins = if new.is_empty() { Vec::new() } else { hand_in::find(&new, ours)? };
         for student in known.iter().filter_map(|path| earlier.student_at(path)) {
             let is_new = hand_ins.iter().all(|hand_in| hand_in.name != student.name);

@@ -18,9 +18,10 @@ impl Seen {
     /// Surveys the cells of `column` that are not missing.
     pub fn of(column: &Column) -> Self {
         match &column.values {
-            Values::Numbers(values) => Self::range(values.iter().copied()),
+            Values::Numbers(values) => Self::range(values),
             Values::Sparse { rows, entries } => {
-                Self::range(entries.iter().map(|&(_, value)| value).chain((entries.len() < *rows).then_some(0.0)))
+                let values = entries.iter().map(|&(_, value)| value).chain((entries.len() < *rows).then_some(0.0));
+                Self::range(&Vec::from_iter(values))
             }
             Values::Words { levels, codes } => {
                 let mut counts = vec![0; levels.len()];
@@ -30,11 +31,20 @@ impl Seen {
         }
     }
 
-    fn range(values: impl Iterator<Item = f64>) -> Self {
-        let (low, high) = values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
-            (if value < low { value } else { low }, if value > high { value } else { high })
-        });
-        Self::Range(low, high)
+    fn range(values: &[f64]) -> Self {
+        // Eight at a time, so that no comparison waits for the one before it.
+        let mut lows = [f64::INFINITY; 8];
+        let mut highs = [f64::NEG_INFINITY; 8];
+        let (eights, rest) = values.as_chunks::<8>();
+        let mut see = |some: &[f64]| {
+            for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(some) {
+                *low = if value < *low { value } else { *low };
+                *high = if value > *high { value } else { *high };
+            }
+        };
+        eights.iter().for_each(|eight| see(eight));
+        see(rest);
+        Self::Range(lows.into_iter().fold(f64::INFINITY, f64::min), highs.into_iter().fold(f64::NEG_INFINITY, f64::max))
     }
 
     /// Adds what more rows of the same column hold.

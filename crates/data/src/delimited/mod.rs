@@ -1,5 +1,6 @@
 //! Delimited text. It is split into cells here and not by polars, whose reader pads short rows and names no line in its errors.
 
+mod breaks;
 mod header;
 mod layout;
 mod margins;
@@ -54,10 +55,8 @@ impl Delimited {
     }
 
     fn columns(&self, rows: &[Row], is_whole: bool, options: &Options) -> Columns {
-        let cells = |j: usize| -> Vec<&str> {
-            let is_marked = |cell: &str| options.missing.iter().any(|marker| marker.text == cell);
-            rows.iter().map(|row| row.text(j)).filter(|cell| !is_marked(cell)).collect()
-        };
+        let is_marked = |cell: &str| options.missing.iter().any(|marker| marker.text == cell);
+        let cells = |j: usize| Kind::enough_of(rows.iter().map(|row| row.text(j)).filter(|cell| !is_marked(cell)));
         let heading = |(j, name): (usize, &Option<String>)| {
             let shown = name.clone().unwrap_or_else(|| format!("column_{}", j + 1));
             let is_unnamed_index = j == 0 && self.layout.has_header && name.is_none();
@@ -150,9 +149,7 @@ impl Delimited {
             .filter(|_| self.newline == b'\n' && !has_numbers_above);
         loop {
             if let Some(plain) = &plain {
-                while let Some(next) = plain.read(&text[..end], records.at, &mut columns, margins) {
-                    lines.push(records.pass_line(next));
-                }
+                plain.read(&text[..end], records.at, &mut columns, margins, |next| lines.push(records.pass_line(next)));
                 columns.iter_mut().for_each(|column| column.truncate(lines.len()));
             }
             let Some(row) = records.next() else { break };

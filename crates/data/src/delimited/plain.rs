@@ -1,12 +1,13 @@
 //! The quick way through a line that is all that most lines are: plain numbers, and words.
 //!
-//! It reads each number where it stands, with no split into cells first. At anything else it gives the line up, and
+//! It reads each number where it stands, with no copy of its cell. At anything else it gives the line up, and
 //! the careful way reads it.
 
+use super::breaks::Breaks;
 use super::margins::Margins;
 use crate::Decimal;
 use crate::column::ColumnBuilder;
-use crate::number::read_plain_start;
+use crate::plain_number::read_plain_start;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Use {
@@ -35,46 +36,72 @@ impl PlainLines {
         (separator != b' ' && separator != decimal.mark()).then_some(Self { uses, separator, decimal })
     }
 
-    /// Adds the line at `at` to `columns`, and returns where the next starts. If not, some of its cells may be added.
-    #[inline]
-    pub fn read(&self, text: &[u8], mut at: usize, columns: &mut [ColumnBuilder], margins: &Margins) -> Option<usize> {
+    /// Adds lines from `at` on to `columns`, and tells `passed` where each one's next starts, until one is not plain.
+    /// Some cells of that one may be added too.
+    pub fn read(
+        &self,
+        text: &[u8],
+        mut at: usize,
+        columns: &mut [ColumnBuilder],
+        margins: &Margins,
+        mut passed: impl FnMut(usize),
+    ) {
+        let mut breaks = Breaks::from(text, at, self.separator);
+        while let Some(next) = self.line(text, at, &mut breaks, columns, margins) {
+            passed(next);
+            at = next;
+        }
+    }
+
+    #[inline(always)]
+    fn line(
+        &self,
+        text: &[u8],
+        mut at: usize,
+        breaks: &mut Breaks,
+        columns: &mut [ColumnBuilder],
+        margins: &Margins,
+    ) -> Option<usize> {
         let mut has_number = false;
-        if text.get(at) == Some(&b'#') {
+        let mut ending = self.separator;
+        if *text.get(at)? == b'#' {
             return None;
         }
         for (j, &cell_use) in self.uses.iter().enumerate() {
-            if j > 0 {
-                at = (*text.get(at)? == self.separator).then_some(at + 1)?;
-            }
+            let mut end = breaks.next().filter(|_| ending == self.separator)?;
             if let Use::Number(column) = cell_use
-                && let Some((value, length)) = read_plain_start(&text[at..], self.decimal)
+                && let Some(value) = read_plain_start(&text[at..], end - at, self.decimal)
             {
                 columns[column].numbers.push(value);
                 has_number = true;
-                at += length;
-                continue;
+            } else {
+                let mut cell = &text[at..end];
+                if text[at] == b'"' {
+                    cell = in_quotes(&text[at + 1..])?;
+                    while end < at + cell.len() + 2 {
+                        end = breaks.next()?;
+                    }
+                    (end == at + cell.len() + 2).then_some(())?;
+                }
+                if margins.draws_attention(j, cell) {
+                    return None;
+                } else if let Use::Number(column) | Use::Other(column) = cell_use {
+                    columns[column].push(cell).ok()?;
+                }
             }
-            let (cell, length) = self.cell(&text[at..])?;
-            if margins.draws_attention(j, cell) {
-                return None;
-            } else if let Use::Number(column) | Use::Other(column) = cell_use {
-                columns[column].push(cell).ok()?;
-            }
-            at += length;
+            ending = text[end];
+            at = end + 1;
         }
-        at += usize::from(text.get(at) == Some(&b'\r'));
-        (has_number && *text.get(at)? == b'\n').then_some(at + 1)
+        if ending == b'\r' && breaks.next()? == at {
+            ending = text[at];
+            at += 1;
+        }
+        (has_number && ending == b'\n').then_some(at)
     }
+}
 
-    /// The cell at the start of `text`, and its length with its quotes. `None` if these enclose a quote or a line break.
-    #[inline]
-    fn cell<'a>(&self, text: &'a [u8]) -> Option<(&'a [u8], usize)> {
-        if let [b'"', inside @ ..] = text {
-            let length = inside.iter().position(|byte| matches!(byte, b'"' | b'\n' | b'\r'))?;
-            let is_closed = inside[length] == b'"' && inside.get(length + 1) != Some(&b'"');
-            return is_closed.then(|| (&inside[..length], length + 2));
-        }
-        let length = text.iter().position(|&byte| byte == self.separator || matches!(byte, b'\n' | b'\r'))?;
-        Some((&text[..length], length))
-    }
+/// What stands before the closing quote. `None` if a line break does.
+fn in_quotes(text: &[u8]) -> Option<&[u8]> {
+    let length = text.iter().position(|byte| matches!(byte, b'"' | b'\n' | b'\r'))?;
+    (text[length] == b'"').then(|| &text[..length])
 }

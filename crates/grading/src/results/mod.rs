@@ -237,7 +237,10 @@ impl Results {
     pub fn update(&mut self, graded: &[Graded], ids: &[String], checked: &[PathBuf]) -> Result<Vec<Graded>> {
         let checked: Vec<PathBuf> = checked.iter().map(|path| resolved(path)).collect();
         let is_gone = |student: &Graded| {
-            student.paths.iter().all(|path| checked.iter().any(|folder| path.parent() == Some(folder)))
+            student
+                .paths
+                .iter()
+                .all(|path| checked.iter().any(|folder| path == folder || path.parent() == Some(folder)))
         };
         self.students.retain(|student| graded.iter().any(|new| new.name == student.name) || !is_gone(student));
         let order = |id: &String| self.exercises.iter().position(|known| known == id);
