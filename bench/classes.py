@@ -37,7 +37,7 @@ HABITS = {
         f"{SPLITS} unshuffled_folds integer_codes|full_one_hot sample_std scaled_before_split",
         f"{MEASURES} lambda_times_n|lambda_doubled|lambda_halved penalized_bias",
     ),
-    "housing-sgd": ("ones_start bias_last", f"{SPLITS} mae_for_mse|mse_reported train_error_as_test no_bias"),
+    "housing-sgd": ("ones_start bias_last", f"{SPLITS} mae_for_mse train_error_as_test no_bias"),
     "deepeigen-normalization": ("ones_start unhalved_loss sample_std bias_last", "first_row_as_header no_bias"),
 }
 

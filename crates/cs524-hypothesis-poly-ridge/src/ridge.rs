@@ -121,9 +121,9 @@ struct Validation {
     #[answer(states = "lambdas")]
     lambdas: Vec<f64>,
     /// the mean over the folds, for each λ in order
-    #[answer(either)]
+    #[answer(either, by_lambda)]
     mean_mse: Vector,
-    #[answer(either)]
+    #[answer(either, by_lambda)]
     fold_mse: Vec<Vector>,
     /// the λ that you choose
     #[answer(ask)]
@@ -146,10 +146,10 @@ fn validation(settings: &Settings, lab: &Lab) -> Result<Validation> {
 #[derive(Answer)]
 struct TradeOff {
     lambdas: Vec<f64>,
-    #[answer(check)]
+    #[answer(check, by_lambda)]
     train_mse: Vec<f64>,
     /// for each λ in order
-    #[answer(ask)]
+    #[answer(ask, by_lambda)]
     test_mse: Vec<f64>,
     variance: Option<Vec<f64>>,
     /// the λ with the lowest test error

@@ -64,6 +64,7 @@ pub struct Key {
     pub(crate) in_any_order: bool,
     pub(crate) allows_fewer: bool,
     pub(crate) is_claim: bool,
+    pub(crate) is_by_lambda: bool,
     pub(crate) setting: Option<&'static str>,
 }
 
@@ -78,6 +79,7 @@ impl Key {
             in_any_order: false,
             allows_fewer: false,
             is_claim: false,
+            is_by_lambda: false,
             setting: None,
         }
     }
@@ -120,6 +122,11 @@ impl Key {
     /// These weights stand for a run that cannot be replayed.
     pub const fn claim(self) -> Self {
         Self { is_claim: true, ..self }
+    }
+
+    /// It has a value for each λ, so a search can rule a recipe out by the first.
+    pub const fn by_lambda(self) -> Self {
+        Self { is_by_lambda: true, ..self }
     }
 
     /// To give it is to state this setting.

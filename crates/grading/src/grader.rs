@@ -151,7 +151,14 @@ impl<'a> Grader<'a> {
                     let source = if is_printed(outline) { Source::Printed } else { Source::Stated(stated) };
                     let is_sought = !is_printed(outline) || (outline.is_scored && rank < 3);
                     let is_new = !items.iter().any(|item| item.question == outline.question && item.path == path);
-                    items.extend(is_new.then_some(Item { question: outline.question, path, source, is_sought }));
+                    let is_by_lambda = outline.keys.iter().any(|key| key.is_by_lambda);
+                    items.extend(is_new.then_some(Item {
+                        question: outline.question,
+                        path,
+                        source,
+                        is_sought,
+                        is_by_lambda,
+                    }));
                 }
             }
         }

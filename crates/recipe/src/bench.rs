@@ -110,9 +110,10 @@ impl Bench {
     pub(crate) fn attainable(
         &self,
         trainer: &Trainer,
-        find: fn(&Trainer) -> Result<RangeInclusive<f64>>,
+        draws: u32,
+        find: fn(&Trainer, u32) -> Result<RangeInclusive<f64>>,
     ) -> Result<Arc<RangeInclusive<f64>>> {
-        self.attainable.get(key(&trainer.recipe), || find(trainer), |_| 100)
+        self.attainable.get(key(&(&trainer.recipe, draws)), || find(trainer, draws), |_| 100)
     }
 
     pub(crate) fn trained(&self, key: Vec<u8>, recipe: Recipe) -> Result<Arc<Trained>> {

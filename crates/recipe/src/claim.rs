@@ -13,7 +13,8 @@ use crate::training::{Trained, Trainer};
 use crate::{Bench, Bias, Error, Method, Recipe, Result, Start};
 
 /// Runs of our own that show which losses the method gives.
-const DRAWS: u32 = 24;
+/// More of them only widen that range, so most claims are settled by the first few.
+const DRAWS: [u32; 3] = [4, 8, 24];
 
 #[derive(Clone, Debug)]
 pub struct Claim {
@@ -43,7 +44,10 @@ impl Claim {
     pub(crate) fn as_run(&self, trainer: Trainer, bench: &Bench) -> Result<Trained> {
         let outcome =
             trainer.ended(self.ordered(&trainer)?.0, Stop::MaxIterations, trainer.recipe.stop.max_iterations)?;
-        if self.is_verified && !bench.attainable(&trainer, attainable)?.contains(&outcome.end.value) {
+        let is_within = |draws: u32| {
+            bench.attainable(&trainer, draws, attainable).is_ok_and(|range| range.contains(&outcome.end.value))
+        };
+        if self.is_verified && !DRAWS.into_iter().any(is_within) {
             return Err(Error::Unsuitable("the method does not give this loss"));
         }
         Ok(Trained {
@@ -57,13 +61,12 @@ impl Claim {
 }
 
 /// The losses that the method gives. Their excess over the minimum spreads evenly on a log scale.
-/// Our own runs span a range of it,
-/// and as much again is allowed on either side.
-fn attainable(trainer: &Trainer) -> Result<RangeInclusive<f64>> {
+/// Our own runs span a range of it, and as much again is allowed on either side.
+fn attainable(trainer: &Trainer, draws: u32) -> Result<RangeInclusive<f64>> {
     let with = |recipe: Recipe| Trainer { recipe, prepared: trainer.prepared.clone(), engine: trainer.engine };
     let minimum = with(trainer.recipe.exact()).finish()?.outcome.end.value;
     let mut excesses = Vec::new();
-    for seed in 0..DRAWS {
+    for seed in 0..draws {
         let drawn = with(redrawn(&trainer.recipe, seed));
         let is_shuffled = matches!(drawn.recipe.method, Method::Sgd { shuffle: Some(_), .. });
         let end = if is_shuffled && seed % 2 == 1 {

@@ -41,6 +41,8 @@ pub struct Edits {
     pub skips_own_draws: bool,
     /// Cuts every run short.
     pub most_steps: Option<usize>,
+    /// Cuts every list of λ to its first.
+    pub first_lambda_only: bool,
 }
 
 /// What a lab has been asked for.
@@ -122,11 +124,15 @@ impl<'a> Lab<'a> {
 
     /// One run for each λ.
     pub fn path(&self, recipe: &Recipe, lambdas: &[f64]) -> Result<Vec<Run>> {
-        lambdas.iter().map(|&lambda| self.run(&Recipe { penalty: Penalty::ridge(lambda), ..recipe.clone() })).collect()
+        self.wanted(lambdas)
+            .iter()
+            .map(|&lambda| self.run(&Recipe { penalty: Penalty::ridge(lambda), ..recipe.clone() }))
+            .collect()
     }
 
     /// The held-out error of each of `KFold`'s folds of the training rows, under each λ.
     pub fn cross_validate(&self, recipe: &Recipe, folds: usize, seed: u32, lambdas: &[f64]) -> Result<CrossValidation> {
+        let lambdas = self.wanted(lambdas);
         let mut fold_mse = Matrix::zeros((folds, lambdas.len()));
         for (number, mut errors) in fold_mse.rows_mut().into_iter().enumerate() {
             let subset = Subset::Fold { number, of: folds, seed: Some(seed) };
@@ -199,6 +205,10 @@ impl<'a> Lab<'a> {
         let mut runs = self.notes().1.clone();
         runs.dedup_by(|a, b| Arc::ptr_eq(&a.trained, &b.trained));
         runs.iter().map(Run::progress).collect()
+    }
+
+    fn wanted<'l>(&self, lambdas: &'l [f64]) -> &'l [f64] {
+        if self.edits.first_lambda_only { &lambdas[..lambdas.len().min(1)] } else { lambdas }
     }
 
     fn notes(&self) -> MutexGuard<'_, (Trace, Vec<Run>)> {

@@ -7,7 +7,7 @@ use fitlab_core::preprocessing::Frame;
 use fitlab_core::regression::{self, Spectrum, SummaryLoss};
 use fitlab_core::{Samples, Summary, Vector};
 
-use crate::training::Trained;
+use crate::training::{Trained, Trainer};
 use crate::{Bias, History, Loss, Measure, Prepared, Recipe, Result, Sides};
 
 /// Below this share of the target's own squares, an SSE from a summary is short of digits.
@@ -74,6 +74,19 @@ impl Curve {
             Quantity::Loss => run.history().loss.clone(),
             Quantity::LossChange => run.history().changes.clone(),
         }
+    }
+
+    /// The values of its first `steps`, at the cost of only those.
+    pub fn start(&self, steps: usize) -> Vec<f64> {
+        let Trained { trainer, history, .. } = &*self.run.trained;
+        if history.get().is_some() || steps >= trainer.recipe.stop.max_iterations {
+            return self.values();
+        }
+        let mut recipe = trainer.recipe.clone();
+        recipe.stop.max_iterations = steps;
+        let short = Trainer { recipe, prepared: trainer.prepared.clone(), engine: trainer.engine }.finish();
+        let run = short.map(|trained| Run { recipe: self.run.recipe.clone(), trained: Arc::new(trained) });
+        run.map(|run| run.curve(self.quantity).values()).unwrap_or_default()
     }
 }
 

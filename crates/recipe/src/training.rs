@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use fitlab_core::optimizers::{
-    self, Advance, Armijo, BoldDriver, Fixed, Objective, Order, Outcome, Point, Sgd, StepRule, Stop, iterate, minimize,
-    minimize_stochastic, round_step,
+    self, Advance, Armijo, BoldDriver, EpochMap, Fixed, Objective, Order, Outcome, Point, Sgd, StepRule, Stop, iterate,
+    minimize, minimize_stochastic, round_step,
 };
 use fitlab_core::regression::{self, LeastSquares, SummaryLoss};
 use fitlab_core::{Matrix, Vector};
@@ -87,15 +87,8 @@ impl Trainer {
         let mut rule: Box<dyn StepRule> = match method {
             Method::Armijo { delta, shrink } => Box::new(Armijo::new(delta)?.shrinking_by(shrink)?),
             Method::BoldDriver { first, growth } => Box::new(BoldDriver::new(first, growth)?),
-            Method::Sgd { shuffle: None, .. } if self.engine == Engine::Checking => {
-                let mut sgd = self.sgd()?;
-                let alpha = self.step_length()?;
-                let plain = Box::new(move |here: &Point, w: &mut Vector| {
-                    *w = sgd.epoch(&here.x);
-                    Some(alpha)
-                });
-                let epoch = if gradient.is_sequential { self.one_weight_at_a_time()? } else { plain };
-                return Ok((iterate(f, self.start()?, &mut *self.tabulated(f, epoch), until, observe), 0));
+            Method::Sgd { shuffle, .. } if gradient.is_sequential || (shuffle.is_none() && self.repays_a_map()) => {
+                return Ok((iterate(f, self.start()?, &mut *self.epoch_as_a_map()?, until, observe), 0));
             }
             _ if gradient.is_sequential => {
                 return Ok((iterate(f, self.start()?, &mut *self.one_weight_at_a_time()?, until, observe), 0));
@@ -232,63 +225,56 @@ impl Trainer {
         Ok(sgd.with_bias(self.recipe.bias != Bias::None).ridge(self.lambda())?)
     }
 
-    /// An epoch in a fixed order is one map w ↦ Aw + b. Finding that takes an epoch for each weight, and then the
-    /// others cost next to nothing.
-    fn tabulated<'a>(&self, f: &dyn Objective, mut epoch: Box<Advance<'a>>) -> Box<Advance<'a>> {
-        let size = self.prepared.summary.features() + 1;
-        if self.recipe.stop.max_iterations < 2 * size {
-            return epoch;
-        }
-        let mut alpha = None;
-        let mut from = |start: Vector| {
-            let mut end = start.clone();
-            alpha = epoch(&f.at(start), &mut end);
-            end
-        };
-        let b = from(Vector::zeros(size));
-        let mut a = Matrix::eye(size);
-        for mut column in a.columns_mut() {
-            let moved = from(column.to_owned()) - &b;
-            column.assign(&moved);
-        }
-        Box::new(move |here: &Point, w: &mut Vector| {
-            ndarray::azip!((w in w, row in a.rows(), b in &b) *w = row.dot(&here.x) + b);
-            alpha
-        })
+    fn repays_a_map(&self) -> bool {
+        let has_many_epochs = self.recipe.stop.max_iterations > self.prepared.summary.features();
+        self.engine == Engine::Checking && self.lambda() == 0.0 && has_many_epochs
     }
 
-    /// A step, or an epoch, in which each weight's gradient sees the weights before it already changed.
-    fn one_weight_at_a_time(&self) -> Result<Box<Advance<'_>>> {
-        let alpha = self.step_length()?;
+    /// The weights that move, in the order in which the student's loop has them.
+    fn weights_in_turn(&self) -> Vec<usize> {
         let size = self.prepared.summary.features() + 1;
-        let order: Vec<usize> = match self.recipe.bias {
+        match self.recipe.bias {
             Bias::First => (0..size).collect(),
             Bias::Last => (1..size).chain([0]).collect(),
             Bias::None => (1..size).collect(),
-        };
-        if let Method::Descent(_) = self.recipe.method {
-            let hessian = self.loss()?.hessian(&self.prepared.summary);
-            return Ok(Box::new(move |here: &Point, w: &mut Vector| {
-                let mut gradient = here.gradient.clone();
-                for &j in &order {
-                    w[j] = here.x[j] - alpha * gradient[j];
-                    gradient.scaled_add(w[j] - here.x[j], &hessian.row(j));
-                }
-                w[0] *= f64::from(order.len() == size);
-                Some(alpha)
-            }));
         }
+    }
+
+    /// An epoch over the rows as they stand.
+    fn epoch_as_a_map(&self) -> Result<Box<Advance<'_>>> {
+        let alpha = self.step_length()?;
         let rows = self.prepared.train().with_ones_column();
         let x = rows.x().to_matrix();
-        Ok(Box::new(move |here: &Point, w: &mut Vector| {
-            w.assign(&here.x);
-            for (x, y) in x.rows().into_iter().zip(rows.y()) {
-                let mut error = w.dot(&x) - y;
-                for &j in &order {
-                    w[j] -= alpha * error * x[j];
-                    error *= 1.0 - alpha * x[j] * x[j];
-                }
+        let order = self.weights_in_turn();
+        // Where each weight sees those before it changed, they have removed a part of the error already.
+        let seen = alpha * f64::from(self.recipe.gradient.is_sequential);
+        let mut gains = Matrix::zeros(x.dim());
+        for (x, mut gains) in x.rows().into_iter().zip(gains.rows_mut()) {
+            let mut error_left = 1.0;
+            for &j in &order {
+                gains[j] = alpha * error_left * x[j];
+                error_left *= 1.0 - seen * x[j] * x[j];
             }
+        }
+        let map = EpochMap::new(&x, &rows.y().to_owned(), &gains);
+        Ok(Box::new(move |here: &Point, w: &mut Vector| {
+            map.apply(&here.x, w);
+            Some(alpha)
+        }))
+    }
+
+    /// A step in which each weight's gradient sees the weights before it already changed.
+    fn one_weight_at_a_time(&self) -> Result<Box<Advance<'_>>> {
+        let alpha = self.step_length()?;
+        let order = self.weights_in_turn();
+        let hessian = self.loss()?.hessian(&self.prepared.summary);
+        Ok(Box::new(move |here: &Point, w: &mut Vector| {
+            let mut gradient = here.gradient.clone();
+            for &j in &order {
+                w[j] = here.x[j] - alpha * gradient[j];
+                gradient.scaled_add(w[j] - here.x[j], &hessian.row(j));
+            }
+            w[0] *= f64::from(order.len() == w.len());
             Some(alpha)
         }))
     }

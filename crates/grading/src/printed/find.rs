@@ -8,6 +8,7 @@ use recipe::Curve;
 
 use super::Printout;
 use super::numbers::{Label, Side};
+use super::series::Series;
 use crate::answer::Role;
 use crate::compare::{Agreement, Entry, Match, Terms};
 use crate::given::{NEAR, Written};
@@ -48,7 +49,7 @@ pub(crate) fn find(printout: &Printout, path: &str, answer: &Node, demands: &Dem
             continue;
         }
         let finder = Finder { printout, demands, wanted: Label::of(key.name) };
-        found.is_far &= !key.is_required() || node.numbers().first().is_none_or(|&x| finder.near(x, NEAR).is_empty());
+        found.is_far &= !key.is_required() || node.numbers().first().is_none_or(|&x| printout.near(x, NEAR).is_empty());
         let hit = finder.locate(key, node);
         found.is_incomplete |= key.role == Role::Asked && hit.is_none();
         if key.role == Role::Either {
@@ -105,20 +106,6 @@ impl Finder<'_> {
         .filter(|hit| !hit.is_empty())
     }
 
-    /// The printed numbers within that `share` of `value`.
-    fn near(&self, value: f64, share: f64) -> &[usize] {
-        let sorted = &self.printout.sorted;
-        let below = |limit: f64| sorted.partition_point(|&i| self.written(i).value.total_cmp(&limit).is_lt());
-        if !value.is_finite() {
-            return &sorted[below(1e100)..];
-        }
-        &sorted[below(value - share * value.abs())..below((value + share * value.abs()).next_up())]
-    }
-
-    fn written(&self, number: usize) -> Written {
-        self.printout.numbers[number].written
-    }
-
     fn may_be(&self, number: usize, side: Option<Side>) -> bool {
         let is_on_side =
             self.wanted.side.is_none() || side == self.wanted.side || (side.is_none() && !self.demands.needs_labels);
@@ -129,10 +116,14 @@ impl Finder<'_> {
     fn result(&self, value: f64, agrees: impl Fn(Written) -> bool) -> Option<(usize, f64)> {
         let numbers = &self.printout.numbers;
         let is_result = |&i: &usize| !numbers[i].is_passing && (numbers[i].label.is_chosen || !self.wanted.is_chosen);
-        let candidates = self.near(value, COARSEST + self.demands.terms.slack).iter().copied().filter(is_result);
-        let agreeing = candidates.filter(|&i| agrees(self.written(i)) && self.may_be(i, numbers[i].label.side));
-        let finest = agreeing.min_by(|&a, &b| self.written(a).half_unit.total_cmp(&self.written(b).half_unit))?;
-        let others = self.near(value, NEAR).iter().filter(|&i| is_result(i) && !agrees(self.written(*i)));
+        let candidates =
+            self.printout.near(value, COARSEST + self.demands.terms.slack).iter().copied().filter(is_result);
+        let agreeing =
+            candidates.filter(|&i| agrees(self.printout.written(i)) && self.may_be(i, numbers[i].label.side));
+        let finest = agreeing
+            .min_by(|&a, &b| self.printout.written(a).half_unit.total_cmp(&self.printout.written(b).half_unit))?;
+        let others =
+            self.printout.near(value, NEAR).iter().filter(|&i| is_result(i) && !agrees(self.printout.written(*i)));
         Some((finest, (1.0 + others.count() as f64).log10()))
     }
 
@@ -143,7 +134,7 @@ impl Finder<'_> {
 
     fn number(&self, value: f64) -> Option<Hit> {
         let (number, crowd) = self.result(value, |written| self.digits(written, value, 0.0).is_some())?;
-        Some(vec![(number, (self.digits(self.written(number), value, 0.0)? - crowd).max(0.0))])
+        Some(vec![(number, (self.digits(self.printout.written(number), value, 0.0)? - crowd).max(0.0))])
     }
 
     /// What `written` is worth if it is `value`, in a list whose largest entry is `scale`.
@@ -172,14 +163,15 @@ impl Finder<'_> {
             };
             values.iter().enumerate().map(entry).collect()
         };
-        let anchors = self.near(values[largest], COARSEST).iter();
-        let anchors = anchors.filter(|&&anchor| self.digits(self.written(anchor), values[largest], scale).is_some());
+        let anchors = self.printout.near(values[largest], COARSEST).iter();
+        let anchors =
+            anchors.filter(|&&anchor| self.digits(self.printout.written(anchor), values[largest], scale).is_some());
         let layouts = anchors.flat_map(|&anchor| {
             (1..=WIDEST).filter_map(move |stride| Some((anchor.checked_sub(largest * stride)?, stride)))
         });
         let mut allowed = layouts.filter(|&(first, _)| self.may_be(first, self.printout.numbers[first].label.side));
         let mut hit = allowed.find_map(|(first, stride)| starting(first, stride))?;
-        let crowd = (self.near(values[largest], NEAR).len() as f64).log10();
+        let crowd = (self.printout.near(values[largest], NEAR).len() as f64).log10();
         hit[largest].1 -= crowd;
         Some(hit)
     }
@@ -187,9 +179,16 @@ impl Finder<'_> {
     fn curve(&self, curve: &Curve) -> Option<Hit> {
         let end = curve.last();
         // Only a series that ends near the curve's end is worth the cost of the curve.
-        let ends_near = |last: usize| (0.5..=2.0).contains(&(self.written(last).value / end));
+        let ends_near = |last: usize| (0.5..=2.0).contains(&(self.printout.written(last).value / end));
         let all = self.printout.series.iter();
-        let mut near = all.filter(|series| ends_near(series.last) && self.may_be(series.last, series.side)).peekable();
+        let near = all.filter(|series| ends_near(series.last) && self.may_be(series.last, series.side));
+        // And only one that starts on it: at the step that it names, or else at one of the first.
+        let starts_on_it = |series: &&Series| {
+            let (step, first) = series.points[0];
+            let start = curve.start(step.unwrap_or(1).saturating_add(1));
+            start.iter().any(|&value| first.is_rounded(value) || !first.value.is_finite())
+        };
+        let mut near = near.filter(starts_on_it).peekable();
         near.peek()?;
         let values = curve.values();
         let on_it = near.filter_map(|series| Some((series.last, curve::evidence(&values, &series.points)?)));

@@ -99,6 +99,19 @@ impl Printout {
         lists.filter(|list: &Vec<Written>| list.iter().any(|number| number.value.fract() != 0.0)).take(4).collect()
     }
 
+    /// The positions of the numbers within that `share` of `value`.
+    pub fn near(&self, value: f64, share: f64) -> &[usize] {
+        let below = |limit: f64| self.sorted.partition_point(|&i| self.written(i).value.total_cmp(&limit).is_lt());
+        if !value.is_finite() {
+            return &self.sorted[below(1e100)..];
+        }
+        &self.sorted[below(value - share * value.abs())..below((value + share * value.abs()).next_up())]
+    }
+
+    pub fn written(&self, number: usize) -> Written {
+        self.numbers[number].written
+    }
+
     fn place(&self, number: usize) -> String {
         let Printed { output, line, .. } = self.numbers[number];
         let Output { place, has_lines, .. } = &self.outputs[output];

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use recipe::{Bench, Claim, Departure, Edits, Field, Lab, Trace};
 
 use crate::compare::{Match, Terms, compare};
-use crate::given::Given;
+use crate::given::{Given, NEAR, Written};
 use crate::printed::{self, Demands, Printout};
 use crate::submission::{Chooser, Variant};
 use crate::{Node, Rules, Step};
@@ -47,6 +47,8 @@ pub(crate) struct Item {
     pub source: Source,
     /// Whether it is worth a search of its own, where no answer is stated.
     pub is_sought: bool,
+    /// Whether its answer has a value for each λ.
+    pub is_by_lambda: bool,
 }
 
 /// Where to look for an answer.
@@ -131,6 +133,10 @@ impl Case<'_> {
     /// A diverging run may have been stopped, as ours is, or left to run on.
     pub fn attempt(&self, hypothesis: Hypothesis, item: usize, wants_entries: bool) -> Option<Trial> {
         let mut edits = self.edits(hypothesis)?;
+        let may_glance = self.items[item].is_by_lambda && !wants_entries && hypothesis != Hypothesis::default();
+        if let Some(ruled_out) = may_glance.then(|| self.glance(&edits, hypothesis.variant, item)).flatten() {
+            return Some(ruled_out);
+        }
         let mut trial = self.under(&edits, hypothesis.variant, item, wants_entries)?;
         if trial.trace.has_diverged && !trial.found.fits() {
             edits.runs_on = true;
@@ -142,6 +148,32 @@ impl Case<'_> {
             self.answer(hypothesis.variant, item, &Lab::new(self.bench, &edits)).ok()?;
         }
         Some(trial)
+    }
+
+    /// A trial that does not fit, if the first λ alone shows that: none of its values is among the student's.
+    fn glance(&self, edits: &Edits, variant: usize, item: usize) -> Option<Trial> {
+        let edits = Edits { first_lambda_only: true, ..edits.clone() };
+        let lab = Lab::new(self.bench, &edits);
+        let answer = self.answer(variant, item, &lab).ok()?;
+        let mut near = Vec::new();
+        let mut is_compared = false;
+        for (key, node) in answer.fields().iter().filter(|(key, _)| key.is_by_lambda) {
+            let first = node.numbers().into_iter().next().filter(|first| first.is_finite())?;
+            let given = match &self.items[item].source {
+                Source::Printed => {
+                    Some(self.printout.near(first, NEAR).iter().map(|&i| self.printout.written(i)).collect())
+                }
+                Source::Stated(given) => given.as_ref()?.get(key.name).map(Given::all_numbers),
+            };
+            is_compared |= given.is_some();
+            near.extend(given.into_iter().flatten().map(|written: Written| (written, first)));
+        }
+        let is_far = near.iter().all(|(written, first)| (written.value - first).abs() > NEAR * first.abs());
+        let found = Match { differs: true, is_far, ..Match::default() };
+        // It counts as dear as a whole trial, so that a search goes no further than it would without this.
+        let trace = Trace { stages: lab.trace().stages, ..self.trial(Hypothesis::default(), item)?.trace };
+        let is_ruled_out = is_compared && !near.iter().any(|(written, first)| written.is_rounded(*first));
+        is_ruled_out.then_some(Trial { found, trace, gain: None })
     }
 
     pub fn under(&self, edits: &Edits, variant: usize, item: usize, wants_entries: bool) -> Option<Trial> {
