@@ -101,7 +101,9 @@ impl<'a> Lab<'a> {
         let summary = &run.prepared().summary;
         let size = summary.features() + 1;
         let is_sgd = matches!(run.recipe.method, crate::Method::Sgd { .. });
-        let steps = if run.recipe.method.ends_at_minimum() { size } else { run.recipe.stop.max_iterations };
+        // By its limit, which like runs share, unless it ends far short of that.
+        let allowed = run.recipe.stop.max_iterations.min(4 * (run.outcome().steps + 1));
+        let steps = if run.recipe.method.ends_at_minimum() { size } else { allowed };
         let (trace, runs) = &mut *self.notes();
         let epochs = if run.recipe.has_own_draws() { steps } else { steps.min(size + 1) };
         trace.work += steps * (1000 + size * size) + if is_sgd { epochs * size * 8 * summary.rows() } else { 0 };

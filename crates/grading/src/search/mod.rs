@@ -108,8 +108,12 @@ impl Search<'_> {
                 |&known: &Hypothesis| case.trial(known, item).is_some_and(|trial| !trial.found.is_incomplete);
             let fitting: Vec<Hypothesis> = self.known.iter().copied().filter(|&known| case.fits(known, item)).collect();
             if let Some(&known) = fitting.first().filter(|_| !fitting.iter().any(is_whole)) {
+                // Another way of reading the same run costs nothing to try, so that comes first.
                 let space = Space::of(case, item);
-                self.scan(item, BUDGET / 16, true, |visit| space.around(case, known, visit));
+                let readings = space.clone().only(|field| field >= Field::Counting);
+                [readings, space]
+                    .iter()
+                    .any(|space| self.scan(item, BUDGET / 16, true, |visit| space.around(case, known, visit)));
             }
         }
         self.wants_whole = false;

@@ -30,6 +30,7 @@ struct Choice {
     is_mistake: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Space {
     /// Sorted by field.
     choices: Vec<Choice>,
