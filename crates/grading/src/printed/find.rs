@@ -2,6 +2,7 @@
 //!
 //! A find is worth the digits by which it agrees, less those that the other numbers of its size would give by chance.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use recipe::Curve;
@@ -120,8 +121,8 @@ impl Finder<'_> {
             self.printout.near(value, COARSEST + self.demands.terms.slack).iter().copied().filter(is_result);
         let agreeing =
             candidates.filter(|&i| agrees(self.printout.written(i)) && self.may_be(i, numbers[i].label.side));
-        let finest = agreeing
-            .min_by(|&a, &b| self.printout.written(a).half_unit.total_cmp(&self.printout.written(b).half_unit))?;
+        let looseness = |i: usize| (self.printout.written(i).half_unit, (self.printout.written(i).value - value).abs());
+        let finest = agreeing.min_by(|&a, &b| looseness(a).partial_cmp(&looseness(b)).unwrap_or(Ordering::Equal))?;
         let others =
             self.printout.near(value, NEAR).iter().filter(|&i| is_result(i) && !agrees(self.printout.written(*i)));
         Some((finest, (1.0 + others.count() as f64).log10()))

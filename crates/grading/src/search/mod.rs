@@ -107,7 +107,9 @@ impl Search<'_> {
             let is_whole =
                 |&known: &Hypothesis| case.trial(known, item).is_some_and(|trial| !trial.found.is_incomplete);
             let fitting: Vec<Hypothesis> = self.known.iter().copied().filter(|&known| case.fits(known, item)).collect();
-            if let Some(&known) = fitting.first().filter(|_| !fitting.iter().any(is_whole)) {
+            let fitted = |&&known: &&Hypothesis| case.support(known, self.order.iter().copied(), f64::INFINITY).0;
+            let is_open = !fitting.iter().any(is_whole);
+            if let Some(&known) = fitting.iter().rev().filter(|_| is_open).max_by_key(fitted) {
                 // Another way of reading the same run costs nothing to try, so that comes first.
                 let space = Space::of(case, item);
                 let readings = space.clone().only(|field| field >= Field::Counting);
