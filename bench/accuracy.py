@@ -10,7 +10,6 @@ from sklearn.linear_model import LinearRegression
 from harness import DATASETS, RELEASE, Array
 
 
-
 def digits(found: Array, certified: Array) -> str:
     worst = max(np.max(np.abs(found - certified) / np.abs(certified)), 1e-15)
     return f"{max(0.0, -np.log10(worst)):.1f}"

@@ -40,7 +40,8 @@ pub(crate) struct CheckFlags {
 }
 
 impl CheckFlags {
-    /// Takes out the exercise ids that follow `--check` or `--template`, which the parser cannot tell from their values.
+    /// Takes out the exercise ids that follow `--check` or `--template`, which the parser cannot tell from their
+    /// values.
     pub fn take_exercise_ids(&mut self, script: &Script) -> Vec<String> {
         let is_id = |path: &mut PathBuf| !path.exists() && script.knows(&path.to_string_lossy());
         let after_paths = self.check.iter_mut().flat_map(|paths| paths.extract_if(.., is_id));

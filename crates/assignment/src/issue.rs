@@ -187,7 +187,8 @@ fn handout(job: &Job, class: &Class, student: Option<&Student>, data: &[Named]) 
     }
     sections.push(Section::new("What to hand in").text(
         "Fill in `answers.toml`, with at least three significant digits in each number, and hand it in with your code. \
-         Or paste `answers_cell.py` at the end of your notebook, fill that in, run it, and hand in the notebook with its output.",
+         Or paste `answers_cell.py` at the end of your notebook, fill that in, run it, and hand in the notebook \
+          with its output.",
     ));
     let author = student.map(|student| {
         if student.name == student.id { student.id.clone() } else { format!("{} ({})", student.name, student.id) }

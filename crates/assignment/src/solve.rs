@@ -67,7 +67,12 @@ pub(crate) fn run(job: &Job) -> Result<()> {
         sections,
     };
     let Writer { answers, files, .. } = writer;
-    let results = json!({"assignment": sheet.name(), "data": sources.origin(), "settings": job.all_settings(), "answers": answers});
+    let results = json!({
+        "assignment": sheet.name(),
+        "data": sources.origin(),
+        "settings": job.all_settings(),
+        "answers": answers,
+    });
     let written = write(job, &document, is_full, &results, files)?;
     if flags.json {
         cli::print_json(&results)?;
@@ -119,7 +124,7 @@ impl Writer<'_> {
         let job = self.job;
         let answer =
             exercise.map(|exercise| check::question(job.sheet.script(), exercise).answer(self.lab)).transpose()?;
-        let table = |table: &recipe::Table| json!({"name": table.name, "target": table.target, "rows": table.rows.rows(), "dropped_rows": table.dropped_rows});
+        let table = |recipe::Table { name, target, rows, dropped_rows, .. }: &recipe::Table| json!({"name": name, "target": target, "rows": rows.rows(), "dropped_rows": dropped_rows});
         let mut values = vec![
             ("answer", Serde(&answer).into()),
             ("settings", Serde(&job.settings).into()),

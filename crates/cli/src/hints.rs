@@ -52,7 +52,8 @@ pub(super) fn hint(error: &anyhow::Error, has_roles: bool) -> Option<String> {
             flag("numeric", column)
         ),
         Problem::MostlyMissing { .. } => format!(
-            "leave it out with {}; or fill its gaps with `--impute`; or name the columns with `--features`, to fit only the rows that have them all",
+            "leave it out with {}; or fill its gaps with `--impute`; or name the columns with `--features`, to \
+             fit only the rows that have them all",
             flag("exclude", column)
         ),
         Problem::LookAlike { .. } => format!("spell them alike; only if they mean different things, pass {as_levels}"),
@@ -81,7 +82,8 @@ fn plain_hint(problem: &Problem) -> Option<&'static str> {
         Problem::Unusable { role: "the target", .. } => "name a numeric column with `--target NAME`",
         Problem::MissingValue => "fill it in, or pass `--on-missing blank` to leave that prediction empty",
         Problem::UnseenLevel { .. } => {
-            "correct it if it is misspelt; for a level that is really new, `--on-unseen blank` leaves the prediction empty"
+            "correct it if it is misspelt; for a level that is really new, `--on-unseen blank` leaves the \
+             prediction empty"
         }
         Problem::NotOurs | Problem::ChangedSince => "choose another folder, or pass `--force` to replace the file",
         Problem::Checksum { .. } => {

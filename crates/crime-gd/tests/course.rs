@@ -50,9 +50,10 @@ fn a_canvas_download_becomes_its_gradebook_import() {
     run("");
     assert_eq!(sandbox.read("o/gradebook.csv"), export(["20.00", "10.00", "", ""]));
     assert_says(&sandbox.read("o/grades.csv"), &["mabo_102"], &["submissions"]);
+    sandbox.write("export.csv", format!("Exported on Monday\n{}", export([""; 4]).replace(",101,", ",101.0,")));
     sandbox.write("rubric.toml", "[causes]\nrmse_for_mse = 0.5");
     run("--rubric rubric.toml");
-    assert_eq!(sandbox.read("o/gradebook.csv"), export(["20.00", "15.00", "", ""]));
+    assert_eq!(sandbox.read("o/gradebook.csv"), export(["20.00", "15.00", "", ""]).replace(",101,", ",101.0,"));
 }
 
 #[test]

@@ -31,7 +31,8 @@ struct Settings {
     #[arg(long, default_value_t = 20, value_parser = parse::count(2, 100_000))]
     sample_count: usize,
     /// The larger numbers of samples in 2.3
-    #[arg(long, value_name = "COUNT", default_value = "100,1000", value_delimiter = ',', value_parser = parse::count(2, 100_000))]
+    #[arg(long, value_name = "COUNT", default_value = "100,1000", value_delimiter = ',')]
+    #[arg(value_parser = parse::count(2, 100_000))]
     more_samples: Vec<usize>,
     /// Your own samples for problem 2: a CSV file with the columns x,y
     #[arg(long, value_name = "FILE")]
@@ -40,7 +41,8 @@ struct Settings {
     #[arg(long, default_value_t = 0.004f64.sqrt(), value_parser = parse::non_negative)]
     noise_std: f64,
     /// The degrees of the polynomials
-    #[arg(long, value_name = "DEGREE", default_value = "1,2,3,5,7,10", value_delimiter = ',', value_parser = parse::count(1, MAX_DEGREE))]
+    #[arg(long, value_name = "DEGREE", default_value = "1,2,3,5,7,10", value_delimiter = ',')]
+    #[arg(value_parser = parse::count(1, MAX_DEGREE))]
     degrees: Vec<usize>,
     /// The share of rows held out for testing
     #[arg(long, default_value_t = 0.2, value_parser = parse::fraction)]
@@ -49,7 +51,8 @@ struct Settings {
     #[arg(long, default_value_t = 10, value_parser = parse::count(2, 10_000))]
     folds: usize,
     /// The ridge penalties λ to try [default: 25 values, log-spaced from 0.01 to 10000]
-    #[arg(long, value_name = "LAMBDA", default_values_t = log_spaced(-2.0, 4.0, 25), hide_default_value = true, value_delimiter = ',', allow_hyphen_values = true, value_parser = parse::non_negative)]
+    #[arg(long, value_name = "LAMBDA", default_values_t = log_spaced(-2.0, 4.0, 25), hide_default_value = true)]
+    #[arg(value_delimiter = ',', allow_hyphen_values = true, value_parser = parse::non_negative)]
     lambdas: Vec<f64>,
     /// The refits that estimate the variance in 3.5
     #[arg(long, default_value_t = 200, value_parser = parse::count(2, 10_000))]

@@ -29,7 +29,8 @@ struct Settings {
     #[arg(long, value_parser = parse::positive)]
     normalized_rate: Option<f64>,
     /// The new points x to predict at
-    #[arg(long, value_name = "X", default_value = "-7.5,0,2.5,12", value_delimiter = ',', allow_hyphen_values = true, value_parser = parse::finite)]
+    #[arg(long, value_name = "X", default_value = "-7.5,0,2.5,12", value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true, value_parser = parse::finite)]
     predict: Vec<f64>,
     /// The name in the zip and its files
     #[arg(long, default_value = "student", value_parser = hand_in::username)]

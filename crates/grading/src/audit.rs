@@ -66,7 +66,13 @@ pub fn audit(class: &Class, significant: usize) -> Result<Vec<Finding>> {
             found(kind, Vec::new(), text);
         }
         if !passes(&answers(&parts, &rounded, &Edits::default())?.numbers, &right.numbers, significant) {
-            found("unstable", Vec::new(), "The answer changes if the data are rounded to single precision, so right programs may disagree. Ask for an error, or scale the columns.".into());
+            found(
+                "unstable",
+                Vec::new(),
+                "The answer changes if the data are rounded to single precision, so \
+             right programs may disagree. Ask for an error, or scale the columns."
+                    .into(),
+            );
         }
         let hidden = hidden_mistakes(class, &parts, &bench, &right, significant);
         for (name, needed) in hidden {

@@ -185,7 +185,11 @@ impl<'a> Grader<'a> {
             taken: Default::default(),
         });
         if given.get("variant").is_some_and(|code| Some(code.shown()) != self.class.variant) {
-            graded.remarks.push("This was written for another variant than it was checked against: another student's, or one of another key or roster.".into());
+            graded.remarks.push(
+                "This was written for another variant than it was checked against: another \
+             student's, or one of another key or roster."
+                    .into(),
+            );
             graded.verdicts.iter_mut().for_each(|verdict| {
                 verdict.needs_review |= verdict.max_score > 0.0 && verdict.status != Status::Correct
             });

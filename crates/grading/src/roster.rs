@@ -49,6 +49,7 @@ fn plain(name: &str) -> String {
 impl Roster {
     pub fn read(path: &Path) -> Result<Self> {
         let mut sheet = Spreadsheet::read(path)?;
+        sheet.start_at(&[&IDS[..], &["identifier"]].concat());
         let is_canvas = sheet.column(&["section"]).is_some() && sheet.column(&["student", "lastname"]) == Some(0);
         // Moodle's header is in the course's language, and so is the "Participant" before each id.
         let first_cells =
@@ -70,7 +71,9 @@ impl Roster {
 
         let mut students: Vec<Student> = Vec::new();
         for (row, (line, cells)) in sheet.rows.iter().enumerate().skip(1) {
-            let id = cells[id].trim().trim_start_matches(|c: char| is_moodle && !c.is_ascii_digit()).to_owned();
+            let id = cells[id].trim().trim_start_matches(|c: char| is_moodle && !c.is_ascii_digit());
+            // pandas writes 101 as 101.0 once its column has a gap.
+            let id = id.strip_suffix(".0").unwrap_or(id).to_owned();
             // Canvas has rows for its points and for whether grades are posted.
             if id.is_empty() && is_canvas {
                 continue;
@@ -108,8 +111,9 @@ impl Roster {
     /// Where grades go: in the column `named`, or else in the only one that can be meant.
     pub fn gradebook(&self, named: Option<&str>) -> Result<Gradebook<'_>> {
         let header = self.sheet.header();
-        let is_assignment =
-            |cell: &str| cell.rsplit_once(" (").and_then(|(_, id)| id.strip_suffix(')')?.parse::<u64>().ok()).is_some();
+        let is_assignment = |cell: &str| {
+            cell.trim().rsplit_once(" (").and_then(|(_, id)| id.strip_suffix(')')?.parse::<u64>().ok()).is_some()
+        };
         let is_open = |&column: &usize| match self.system {
             Some(System::Canvas) => is_assignment(&header[column]),
             // The maximum follows the grade.

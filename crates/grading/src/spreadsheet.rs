@@ -18,11 +18,9 @@ impl Spreadsheet {
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
-        let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        let separator = [b'\t', b';', b',']
-            .into_iter()
-            .max_by_key(|&mark| first.bytes().filter(|&byte| byte == mark).count())
-            .unwrap_or(b',');
+        // A title may stand above the header, and names with commas below it.
+        let most_in_a_line = |&mark: &u8| text.lines().take(5).map(|line| line.matches(char::from(mark)).count()).max();
+        let separator = [b'\t', b';', b','].into_iter().max_by_key(most_in_a_line).unwrap_or(b',');
         let mut reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
@@ -43,6 +41,14 @@ impl Spreadsheet {
             }
         }
         Ok(Self { name: path.display().to_string(), rows, separator })
+    }
+
+    /// Passes over what stands above the first row that has one of these `names`, if there is one.
+    pub fn start_at(&mut self, names: &[&str]) {
+        let is_name = |cell: &String| names.iter().any(|name| cell.trim().eq_ignore_ascii_case(name));
+        self.rows.drain(..self.rows.iter().position(|(_, cells)| cells.iter().any(is_name)).unwrap_or(0));
+        let width = self.header().len();
+        self.rows.iter_mut().for_each(|(_, cells)| cells.resize(cells.len().max(width), String::new()));
     }
 
     pub fn header(&self) -> &[String] {

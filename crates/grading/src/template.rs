@@ -61,7 +61,8 @@ pub(crate) fn described(class: &Class, free: &Free) -> (String, String) {
 pub fn template(class: &Class) -> Result<String> {
     let mut text = format!(
         "# {}: {}\n#\n\
-         # Replace each \"\" with your answer, pasted as your program prints it, with at least three significant digits.\n\
+         # Replace each \"\" with your answer, pasted as your program prints it, with at least three \
+          significant digits.\n\
          # Write a list as [1.23, 4.56], and an unbounded side as inf or -inf. Weights start with the bias.\n\
          # Leave blank what you did not do: every part earns its own points.\n{}\n[settings]\n",
         class.assignment.name(),

@@ -175,6 +175,9 @@ fn origin(case: &Case, hypothesis: Option<Hypothesis>, item: usize) -> Origin {
 }
 
 const NOT_FOUND: &str = "Not all of this answer was found in the printed output, so a person will look at it.";
+const UNRECORDED: &str = "This answer depends on random draws that the submission does not record, and other draws \
+    give numbers like it. A person will look at it. To have it checked at once, state the settings of the template: \
+    the seed or the training rows, your points, or the final weights of a shuffled run.";
 const UNEXPLAINED: &str = "No known choice or mistake gives these numbers.";
 
 fn feedback(departure: &Departure, is_mistake: bool) -> String {
@@ -199,7 +202,8 @@ fn place_among_draws(case: &Case, findings: &mut [Finding]) {
     let mut on_the_split = None;
     for (item, trace) in open {
         let redraws_split = trace.uses_split_seed && !is_split_known;
-        if !redraws_split && !(trace.uses_own_draws && case.claims.is_empty()) {
+        let has_unknown_draws = trace.uses_own_draws && case.claims.is_empty();
+        if !redraws_split && !has_unknown_draws {
             continue;
         }
         // Parts that share an unknown split share its verdict, since each would cost as much again.
@@ -212,12 +216,7 @@ fn place_among_draws(case: &Case, findings: &mut [Finding]) {
         if percentile.is_some() {
             findings[item].status = Status::Plausible;
             findings[item].percentile = percentile;
-            findings[item].remarks = vec![
-                "This answer depends on random draws that the submission does not record, and other draws give numbers like it. \
-                 A person will look at it. To have it checked at once, state the settings of the template: the seed or the \
-                 training rows, your points, or the final weights of a shuffled run."
-                    .into(),
-            ];
+            findings[item].remarks = vec![UNRECORDED.into()];
         }
     }
 }

@@ -21,12 +21,14 @@ pub enum Error {
     #[error("a coefficient is too large for a 64-bit number; rescale the columns or lower the degree")]
     Overflow,
     #[error(
-        "the descent {ending}, so there is no fit. The stability limit of a fixed step on this objective is {limit:.4e}."
+        "the descent {ending}, so there is no fit. The stability limit of a fixed step on this objective is \
+         {limit:.4e}."
     )]
     Diverged { ending: String, limit: f64 },
     #[error(
         "the descent has not converged, so there is no fit. It {ending}; its predictions are still {distance:.1e} of \
-         the target's spread from the optimum's, against a tolerance of {tolerance:e}. The condition number is {condition:.3e}."
+         the target's spread from the optimum's, against a tolerance of {tolerance:e}. The condition number is \
+          {condition:.3e}."
     )]
     NotConverged { ending: String, distance: f64, tolerance: f64, condition: f64 },
     #[error("this model has no intervals: they need a fit with no penalty, and more rows than terms")]

@@ -140,7 +140,8 @@ impl Spec {
         let conflicts = [
             (
                 self.formula.is_some() && (names_columns || self.degree > 1 || !self.intercept),
-                "a formula says what the target, the features, their powers and the intercept are; give them there only",
+                "a formula says what the target, the features, their powers and the intercept are; give them \
+                 there only",
             ),
             (
                 self.solver == Solver::Sgd && self.step == Some(StepLength::Armijo),
@@ -153,7 +154,8 @@ impl Spec {
             ),
             (
                 self.errors != StandardErrors::Plain && self.lambda != Lambda::Fixed(0.0),
-                "a penalty biases the estimates, so there are no standard errors, robust or not; leave out one of the two",
+                "a penalty biases the estimates, so there are no standard errors, robust or not; leave out one \
+                 of the two",
             ),
         ];
         conflicts.into_iter().find(|&(holds, _)| holds).map_or(Ok(()), |(_, reason)| Err(Error::Spec(reason)))

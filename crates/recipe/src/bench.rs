@@ -127,7 +127,9 @@ fn size(features: usize, rows: usize) -> usize {
 }
 
 /// Values by key. Two threads may compute the same one, which is harmless, where waiting could deadlock a thread pool.
-struct Memo<T>(Mutex<(HashMap<Vec<u8>, Arc<T>>, usize)>);
+struct Memo<T>(Mutex<(ByKey<T>, usize)>);
+
+type ByKey<T> = HashMap<Vec<u8>, Arc<T>>;
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {

@@ -84,15 +84,20 @@ impl FileSheet {
         };
         let lacking =
             exercise.asks.iter().find_map(|&ask| Some(format!("`{}` needs {}", ask.key().name(), needs(ask)?)));
-        lacking.or(match recipe.method {
-            Method::Sgd { step: Step::Round { .. }, .. } => Some("the method `sgd` needs a `step`".into()),
-            Method::Sgd { .. } if recipe.penalty.lambda > 0.0 || validation.is_some() => Some("the method `sgd` takes no penalty".into()),
-            _ if validation.as_ref().is_some_and(|it| !(1..=MOST_VALUES).contains(&it.lambdas.len())) => Some(format!("`lambdas` needs from 1 to {MOST_VALUES} values")),
-            _ if recipe.has_own_draws() && (exercise.sweep.is_some() || exercise.first.is_some() || validation.is_some()) && !exercise.asks.is_empty() => {
-                Some("a random run is verified by all its final weights, so it allows no `sweep`, `first` or `cross_validation`".into())
-            }
-            _ => None,
-        })
+        let is_sgd = matches!(recipe.method, Method::Sgd { .. });
+        let is_cut_up = exercise.sweep.is_some() || exercise.first.is_some() || validation.is_some();
+        let fault = if matches!(recipe.method, Method::Sgd { step: Step::Round { .. }, .. }) {
+            "the method `sgd` needs a `step`".into()
+        } else if is_sgd && (recipe.penalty.lambda > 0.0 || validation.is_some()) {
+            "the method `sgd` takes no penalty".into()
+        } else if validation.as_ref().is_some_and(|it| !(1..=MOST_VALUES).contains(&it.lambdas.len())) {
+            format!("`lambdas` needs from 1 to {MOST_VALUES} values")
+        } else if recipe.has_own_draws() && is_cut_up && !exercise.asks.is_empty() {
+            "a random run is verified by all its weights, so it allows no `sweep`, `first` or `cross_validation`".into()
+        } else {
+            return lacking;
+        };
+        Some(fault)
     }
 
     fn experiment(&self, layers: &[&Choices]) -> Experiment {

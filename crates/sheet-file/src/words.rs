@@ -113,7 +113,8 @@ fn scaling(recipe: &Recipe, table: &Table) -> Option<Statement> {
         "each column but that of the bias"
     };
     let text = format!(
-        "Scale {which} with the statistics of the training rows. Use the same statistics for any other rows. Do not scale y."
+        "Scale {which} with the statistics of the training rows. Use the same statistics for any other rows. Do \
+         not scale y."
     );
     Some(Statement("Scaling", text, Some(formula.into())))
 }
@@ -128,8 +129,10 @@ fn loss(Experiment { recipe, validation }: &Experiment, value: &Value) -> Statem
     let lambda = value("lambda", recipe.penalty.lambda);
     let text = match validation {
         Some(it) => format!(
-            "Minimize this over the n training rows, with the bias left out of the penalty. Try λ = {}. Take the one with the \
-             lowest mean MSE over the folds of `KFold({}, shuffle=True, random_state={})` on the training rows, scaling anew \
+            "Minimize this over the n training rows, with the bias left out of the penalty. Try λ = {}. Take \
+             the one with the \
+             lowest mean MSE over the folds of `KFold({}, shuffle=True, random_state={})` on the training rows, \
+              scaling anew \
              in each fold, and then train on all of them.",
             listed(it.lambdas.iter().map(|&lambda| exactly(lambda))),
             it.folds,
@@ -151,11 +154,11 @@ fn method(recipe: &Recipe, value: &Value) -> Statement {
         Start::Normal { .. } => "Draw the starting weights from the standard normal distribution.",
         _ => "Start with every weight at zero.",
     };
-    let rate = |step: Step| {
-        match step {
+    let rate = |step: Step| match step {
         Step::Fixed(rate) => format!("α = {}", value("step", rate)),
-        Step::Round { .. } => "α the largest of 1, 2 or 5 times a power of ten that is at most 1.8 over the largest eigenvalue of the Hessian of L".into(),
-    }
+        Step::Round { .. } => "α the largest of 1, 2 or 5 times a power of ten that is at most 1.8 over the \
+         largest eigenvalue of the Hessian of L"
+            .into(),
     };
     let descent = Some(r"w ← w − α\,∇L(w)".to_owned());
     let (text, formula) = match recipe.method {
@@ -172,7 +175,8 @@ fn method(recipe: &Recipe, value: &Value) -> Statement {
         ),
         Method::BoldDriver { .. } => (
             format!(
-                "{start} In each step start at 1.1 times the last α, which is 1 before the first step, and halve α until L falls."
+                "{start} In each step start at 1.1 times the last α, which is 1 before the first step, and \
+                 halve α until L falls."
             ),
             descent,
         ),

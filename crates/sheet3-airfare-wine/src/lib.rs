@@ -31,7 +31,8 @@ pub fn main() -> std::process::ExitCode {
 
 #[derive(clap::Args, Clone, serde::Serialize)]
 struct Settings {
-    /// The fixed step lengths: for every data set, or as SET=ALPHA for one [default: each set's round step ÷ 100, ÷ 10 and ÷ 1]
+    /// The fixed step lengths: for every data set, or as SET=ALPHA for one [default: each set's round step ÷ 100, ÷ 10
+    /// and ÷ 1]
     #[arg(long, value_name = "ALPHA", value_delimiter = ',', allow_hyphen_values = true)]
     alphas: Vec<Alpha>,
     /// The most iterations

@@ -48,7 +48,8 @@ pub fn standardize(x: &Rows, seen: &Rows, columns: usize, ddof: f64) -> Rows {
     z
 }
 
-/// The numeric columns of all but the last, then the others one-hot with the levels of `seen`, less the first `dropped`.
+/// The numeric columns of all but the last, then the others one-hot with the levels of `seen`, less the first
+/// `dropped`.
 pub fn one_hot(table: &[Vec<String>], seen: &[Vec<String>], dropped: usize) -> Rows {
     let (numeric, words): (Vec<usize>, Vec<usize>) =
         (0..table[0].len() - 1).partition(|&j| table[0][j].parse::<f64>().is_ok());
@@ -91,7 +92,8 @@ pub fn ridge(x: &Rows, y: &[f64], penalty: impl Fn(usize) -> f64) -> Vec<f64> {
     (0..b.len()).map(|j| b[j] / a[j][j]).collect()
 }
 
-/// Repeats w ← w − rate·Xᵀ(Xw − y) from zero until `is_done` with a step's change and the SSE's. Returns w and the steps.
+/// Repeats w ← w − rate·Xᵀ(Xw − y) from zero until `is_done` with a step's change and the SSE's. Returns w and the
+/// steps.
 pub fn descend(
     x: &Rows,
     y: &[f64],

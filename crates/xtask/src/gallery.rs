@@ -11,7 +11,8 @@ pub fn write(folder: &Path, names: &[String]) -> Result<()> {
         let report = std::fs::read_to_string(&path).with_context(|| path.display().to_string())?;
         let title = report.lines().next().unwrap_or_default().trim_start_matches("# ");
         page += &format!(
-            "\n## {title}\n\n`cargo run -p {name}`: [PDF]({name}/report.pdf), [Markdown]({name}/report.md), [JSON]({name}/results.json)\n\n"
+            "\n## {title}\n\n`cargo run -p {name}`: [PDF]({name}/report.pdf), [Markdown]({name}/report.md), \
+             [JSON]({name}/results.json)\n\n"
         );
         for figure in figures_named_in(&report) {
             let file = format!("{name}/figures/{figure}");

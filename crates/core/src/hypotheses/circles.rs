@@ -110,7 +110,8 @@ fn interval(a: Point, b: Point, constraints: &[Constraint]) -> Option<(f64, f64)
     Some((low.min(high), high))
 }
 
-/// The best circle for all `constraints`, where `pick` takes each interval's best t and `rank` is lowest for the best radius.
+/// The best circle for all `constraints`, where `pick` takes each interval's best t and `rank` is lowest for the best
+/// radius.
 fn search(
     constraints: &[Constraint],
     pair: [Constraint; 2],
@@ -123,7 +124,8 @@ fn search(
         let feasible = pairs
             .filter(|(a, b)| a != b)
             .filter_map(|(a, b)| interval(a, b, &working).map(|(low, high)| Through { a, b, t: pick(low, high) }));
-        // Of equals, the newest pair: among separating lines that homes in on one edge, and does not trace the whole hull.
+        // Of equals, the newest pair: among separating lines that homes in on one edge, and does not trace the whole
+        // hull.
         let Some(best) = feasible.rev().min_by(|x, y| rank(x.circle().radius).total_cmp(&rank(y.circle().radius)))
         else {
             return Ok(None);

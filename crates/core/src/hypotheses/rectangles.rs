@@ -89,7 +89,8 @@ struct Wall {
     stops: Vec<f64>,
 }
 
-/// A rectangle is maximal when each finite side rests against a negative. Its left and right walls fix its top and bottom.
+/// A rectangle is maximal when each finite side rests against a negative. Its left and right walls fix its top and
+/// bottom.
 fn maximal(negative: &[Point], x_side: impl Fn(f64) -> Side, y_side: impl Fn(f64) -> Side) -> Result<Vec<Rectangle>> {
     let on = |side: Side| negative.iter().copied().filter(|&[x, _]| x_side(x) == side).collect::<Vec<_>>();
     let whole = Gap(f64::NEG_INFINITY, f64::INFINITY);

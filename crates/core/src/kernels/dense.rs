@@ -1,6 +1,7 @@
 //! Dense linear algebra in f64: `ndarray` on the outside, `faer` on the inside.
 //!
-//! `faer` runs on one thread here. Its own threads would divide the work by their number, and so change the order of sums.
+//! `faer` runs on one thread here. Its own threads would divide the work by their number, and so change the order of
+//! sums.
 
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par, Side};

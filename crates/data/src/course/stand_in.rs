@@ -57,7 +57,8 @@ fn airfare(draw: &mut Draw, _: usize) -> String {
     let low_share = 1.0 + 70.0 * low_share;
     let price = 0.85 * fare + 20.0 * noise;
     format!(
-        "F{from:02} T{to:02} {fare:.2} {miles:.0} {passengers:.2} L{leader:02} {share:.2} {leading_fare:.2} C{cheapest:02} {low_share:.2} {price:.2}"
+        "F{from:02} T{to:02} {fare:.2} {miles:.0} {passengers:.2} L{leader:02} {share:.2} {leading_fare:.2} \
+         C{cheapest:02} {low_share:.2} {price:.2}"
     )
 }
 

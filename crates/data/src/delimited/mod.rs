@@ -1,4 +1,5 @@
-//! Delimited text. It is split into cells here and not by polars, whose reader pads short rows and names no line in its errors.
+//! Delimited text. It is split into cells here and not by polars, whose reader pads short rows and names no line in its
+//! errors.
 
 mod breaks;
 mod header;

@@ -187,12 +187,12 @@ impl Part {
 /// The cells in `rows`, which share their memory with the others.
 fn sliced(cells: &Cells, rows: Range<usize>) -> Cells {
     let mut start = 0;
-    let part = |array: &Box<dyn Array>| {
+    let part = |array: &dyn Array| {
         let own = rows.start.max(start)..rows.end.min(start + array.len());
         start += array.len();
         (!own.is_empty()).then(|| array.sliced(own.start + array.len() - start, own.len()))
     };
-    cells.iter().filter_map(part).collect()
+    cells.iter().map(Box::as_ref).filter_map(part).collect()
 }
 
 /// The column and the value in a folder's name, as Hive writes them.

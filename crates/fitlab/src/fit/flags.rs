@@ -34,7 +34,8 @@ pub struct Flags {
     pub residuals: Option<PathBuf>,
 
     /// The model in R's notation, such as 'log(price) ~ size * wood + I(age^2)'
-    #[arg(long, conflicts_with_all = ["target", "features", "degree", "no_intercept"], allow_hyphen_values = true, help_heading = "Model")]
+    #[arg(long, conflicts_with_all = ["target", "features", "degree", "no_intercept"])]
+    #[arg(allow_hyphen_values = true, help_heading = "Model")]
     pub formula: Option<String>,
     /// The level that a column's other levels are measured against; may be repeated [default: the first]
     #[arg(long, value_name = "COLUMN=LEVEL", value_parser = reference, help_heading = "Model")]
@@ -47,7 +48,8 @@ pub struct Flags {
     pub impute: bool,
 
     /// Add the powers of each numeric column up to this one
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = parse::count(1, MAX_DEGREE), help_heading = "Model")]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = parse::count(1, MAX_DEGREE))]
+    #[arg(help_heading = "Model")]
     pub degree: usize,
     /// Fit no intercept
     #[arg(long, help_heading = "Model")]
@@ -57,14 +59,16 @@ pub struct Flags {
     #[arg(long, value_name = "L|auto|auto-1se", default_value = "0", value_parser = lambda, help_heading = "Model")]
     pub lambda: Lambda,
     /// Make the penalty λ(2R‖w‖₁ + (1 − R)‖w‖²): 0 is ridge, 1 the lasso. Needs --lambda
-    #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = parse::share, requires = "lambda", help_heading = "Model")]
+    #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = parse::share, requires = "lambda")]
+    #[arg(help_heading = "Model")]
     pub l1_ratio: f64,
     /// Penalize and descend on the raw columns, and not on standardized ones
     #[arg(long, help_heading = "Model")]
     pub no_standardize: bool,
 
     /// Standard errors that allow for unequal variance, or with newey-west also for serial correlation
-    #[arg(long, value_name = "KIND", value_parser = ["hc1", "hc3", "newey-west"], ignore_case = true, help_heading = "Tests")]
+    #[arg(long, value_name = "KIND", value_parser = ["hc1", "hc3", "newey-west"], ignore_case = true)]
+    #[arg(help_heading = "Tests")]
     pub se: Option<String>,
     /// How many rows apart errors may be correlated, for newey-west [default: 4(n/100)^(2/9), rounded down]
     #[arg(long, value_name = "N", value_parser = parse::count(0, 10_000), help_heading = "Tests")]
@@ -98,7 +102,8 @@ pub struct Flags {
     /// The most steps of gd, or epochs of sgd [default: 1000000 and 10000]
     #[arg(long, value_name = "N", value_parser = parse::count(1, 1_000_000_000), help_heading = "Solver")]
     pub max_iter: Option<usize>,
-    /// Stop when the predictions are this near the optimum's, relative to the target's spread [default: 1e-10 for gd, 1e-3 for sgd]
+    /// Stop when the predictions are this near the optimum's, relative to the target's spread [default: 1e-10 for gd,
+    /// 1e-3 for sgd]
     #[arg(long, value_parser = parse::non_negative, help_heading = "Solver")]
     pub tolerance: Option<f64>,
 

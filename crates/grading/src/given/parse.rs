@@ -94,7 +94,8 @@ fn keys(input: &mut &str) -> Parsed<Vec<String>> {
 
 /// Blanks and comments.
 fn gap(input: &mut &str) -> Parsed<()> {
-    repeat(0.., alt((take_while(1.., char::is_whitespace), preceded('#', till_line_ending)))).parse_next(input)
+    repeat(0.., alt((take_while(1.., char::is_whitespace), preceded(alt(("#", "//")), till_line_ending))))
+        .parse_next(input)
 }
 
 fn between_items(input: &mut &str) -> Parsed<()> {
@@ -124,7 +125,8 @@ fn value(input: &mut &str, depth: usize) -> Parsed<Given> {
             if opt('(').parse_next(input)?.is_none() {
                 return Ok(Given::of_text(name));
             }
-            // A call such as `array([1, 2], dtype=float32)` or R's `c(1, 2)` stands for its arguments that have no name.
+            // A call such as `array([1, 2], dtype=float32)` or R's `c(1, 2)` stands for its arguments that have no
+            // name.
             let argument = preceded(winnow::combinator::not((word, '=')), terminated(inner, between_items));
             let mut arguments: Vec<Given> = preceded(gap, repeat(0.., argument)).parse_next(input)?;
             terminated(repeat::<_, _, (), _, _>(0.., entry()), ')').parse_next(input)?;

@@ -265,7 +265,8 @@ impl Results {
         Ok(graded.iter().filter_map(just_graded).collect())
     }
 
-    /// The record, `grades.csv`, `review.csv`, and a page for each student, which has the expected values only with `reveal`.
+    /// The record, `grades.csv`, `review.csv`, and a page for each student, which has the expected values only with
+    /// `reveal`.
     pub fn files(&self, reveal: bool) -> Result<Vec<Named>> {
         let mut files = vec![(RECORD.into(), serde_json::to_vec(self)?), ("grades.csv".into(), self.grades()?)];
         files.push((review::FILE.into(), self.review.updated(&self.students)?));

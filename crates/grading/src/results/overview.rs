@@ -94,7 +94,7 @@ impl Results {
 
     /// Each group of students who should not share numbers, with the exercises in which they do.
     fn sharing(&self) -> BTreeMap<Vec<&str>, Vec<&str>> {
-        let mut by_numbers: BTreeMap<(&str, Vec<String>), Vec<(&str, Origin)>> = BTreeMap::new();
+        let mut by_numbers: BTreeMap<_, Vec<(&str, Origin)>> = BTreeMap::new();
         for (student, verdict) in self.verdicts() {
             let fractions =
                 verdict.given_numbers().into_iter().filter(|number| number.is_finite() && number.fract() != 0.0);

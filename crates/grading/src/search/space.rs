@@ -106,7 +106,8 @@ impl Space {
         ControlFlow::Continue(())
     }
 
-    /// `known` with one departure fewer, or with a few more. It explains other items, to which those may make no difference.
+    /// `known` with one departure fewer, or with a few more. It explains other items, to which those may make no
+    /// difference.
     pub fn around(
         &self,
         case: &Case,

@@ -1,4 +1,5 @@
-//! Gradient descent, plain or stochastic. A run is judged by its distance from the exact optimum, so a slow crawl cannot pass for convergence.
+//! Gradient descent, plain or stochastic. A run is judged by its distance from the exact optimum, so a slow crawl
+//! cannot pass for convergence.
 
 use fitlab_core::optimizers::{
     Armijo, BoldDriver, Fixed, Order, Point, Sgd, Step, StepRule, Stop, Stopping, minimize, minimize_stochastic,

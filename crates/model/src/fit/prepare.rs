@@ -12,6 +12,7 @@ use crate::{Error, Result, Solver, Spec};
 /// The most numbers in the summaries of all folds: 1 GiB.
 const MOST_CELLS: usize = 1 << 27;
 
+#[expect(clippy::large_enum_variant, reason = "a fit has one")]
 pub enum Held {
     /// The complete rows of the file, and its training rows encoded.
     Rows { file: Labelled, train: Samples<'static> },

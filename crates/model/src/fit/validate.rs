@@ -1,4 +1,5 @@
-//! Cross-validation. Each fold learns its own levels, means and deviations, so nothing leaks from the rows that judge it.
+//! Cross-validation. Each fold learns its own levels, means and deviations, so nothing leaks from the rows that judge
+//! it.
 
 use data::Labelled;
 use fitlab_core::preprocessing::Encoder;
