@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::f64::consts::TAU;
+use std::sync::OnceLock;
 
 use anyhow::{Result, bail, ensure};
 use assignment::{Exercise, Page, Plan, page, read_columns};
@@ -22,11 +23,13 @@ struct Problem {
     settings: Settings,
     /// From `--points`, with notes on how the file was read.
     own: Option<(Points, Vec<String>)>,
+    /// From the sheet's own seed.
+    drawn: OnceLock<Points>,
 }
 
 pub fn exercises(settings: &Settings, open: Open) -> Result<Vec<Exercise>> {
     let own = settings.points.as_deref().map(|path| read(open(path)?)).transpose()?;
-    let mut plan = Plan::new(Problem { settings: settings.clone(), own });
+    let mut plan = Plan::new(Problem { settings: settings.clone(), own, drawn: OnceLock::new() });
     plan.add("1.1").worth(5.0).answer(counts).explain(points_figure);
     plan.add("1.2").worth(5.0).answer(rectangles).explain(rectangles_figure);
     plan.add("1.3").worth(5.0).answer(circles).explain(circles_figure);
@@ -39,13 +42,22 @@ impl Problem {
         self.own.as_ref().map_or(&[], |own| &own.1)
     }
 
-    /// Each label is a fair coin. Positives are uniform on [2, 7] × [4, 6], and negatives on
-    /// ([0, 2] ∪ [7, 9]) × ([1, 3] ∪ [6, 8]).
     fn points(&self, lab: &Lab) -> Result<Cow<'_, Points>> {
         if let Some((points, _)) = &self.own {
             return Ok(Cow::Borrowed(points));
         }
-        let mut rng = StdRng::seed_from_u64(lab.draw_seed(self.settings.seed).into());
+        let points = match lab.draw_seed(self.settings.seed) {
+            seed if seed == self.settings.seed => Cow::Borrowed(self.drawn.get_or_init(|| self.draw(seed))),
+            seed => Cow::Owned(self.draw(seed)),
+        };
+        ensure!(!points.positive.is_empty(), NO_POSITIVE);
+        Ok(points)
+    }
+
+    /// Each label is a fair coin. Positives are uniform on [2, 7] × [4, 6], and negatives on
+    /// ([0, 2] ∪ [7, 9]) × ([1, 3] ∪ [6, 8]).
+    fn draw(&self, seed: u32) -> Points {
+        let mut rng = StdRng::seed_from_u64(seed.into());
         let mut points = Points::default();
         for _ in 0..self.settings.point_count {
             if rng.random_bool(0.5) {
@@ -56,8 +68,7 @@ impl Problem {
                 points.negative.push([in_either([0.0, 7.0]), in_either([1.0, 6.0])]);
             }
         }
-        ensure!(!points.positive.is_empty(), NO_POSITIVE);
-        Ok(Cow::Owned(points))
+        points
     }
 }
 

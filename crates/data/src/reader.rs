@@ -72,6 +72,8 @@ pub struct Wanted {
     /// The levels of a model. Words that mean one of them are spelt as it is.
     pub known_levels: Vec<String>,
     pub date_order: Option<DateOrder>,
+    /// Whether it is read along for another purpose than to be fitted.
+    pub(crate) is_aside: bool,
     pub(crate) position: usize,
     pub(crate) style: NumberStyle,
 }
@@ -79,6 +81,11 @@ pub struct Wanted {
 impl Wanted {
     pub fn as_words(&self) -> bool {
         matches!(self.read_as, ReadAs::Words | ReadAs::Text)
+    }
+
+    /// Whether each of its values becomes a term, so that many of them call for longer batches.
+    pub(crate) fn has_levels(&self) -> bool {
+        self.as_words() && !self.is_aside
     }
 
     pub(crate) fn is_marked(&self, cell: &str) -> bool {
@@ -204,6 +211,7 @@ impl Reader {
         let style = if implied.is_some() { NumberStyle::default() } else { self.lookup(name)?.style.clone() };
         let known_levels = Vec::new();
         Ok(Wanted {
+            is_aside: read_as == ReadAs::Text,
             name: name.into(),
             read_as,
             allows_sparse: false,

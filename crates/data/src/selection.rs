@@ -150,7 +150,7 @@ impl Selection {
 
     /// Also reads the column `name`, which the tables call `name (role)`.
     pub fn read_also(&mut self, reader: &Reader, name: &str, read_as: ReadAs, role: &str) -> Result<&mut Wanted> {
-        let wanted = Wanted { name: format!("{name} ({role})"), ..reader.want(name, read_as)? };
+        let wanted = Wanted { name: format!("{name} ({role})"), is_aside: true, ..reader.want(name, read_as)? };
         let place = self.wanted.len() - 1;
         self.declared.push(wanted.name.clone());
         Ok(self.wanted.insert_mut(place, wanted))

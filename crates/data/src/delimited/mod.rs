@@ -99,7 +99,7 @@ impl Delimited {
         std::io::copy(&mut text.by_ref().take(self.layout.data_offset as u64), &mut std::io::sink())?;
         let levels =
             |column: &Wanted| self.first_rows.iter().map(|row| row.cell(column.position)).collect::<HashSet<_>>().len();
-        let levels = wanted.iter().filter(|column| column.as_words()).map(levels).sum();
+        let levels = wanted.iter().filter(|column| column.has_levels()).map(levels).sum();
         let boundary = Boundary {
             newline: self.newline,
             separator: Some(self.separator.byte()),

@@ -269,7 +269,7 @@ impl Parquet {
     /// As many rows as a chunk of text would hold, at 8 bytes a cell.
     fn batch_rows(&self, wanted: &[Wanted]) -> Result<usize> {
         let levels = |column: &Wanted| Ok(self.sample(column.position)?.iter().collect::<HashSet<_>>().len());
-        let levels = wanted.iter().filter(|column| column.as_words()).map(levels).sum::<Result<usize>>()?;
+        let levels = wanted.iter().filter(|column| column.has_levels()).map(levels).sum::<Result<usize>>()?;
         Ok((chunk_bytes(wanted.len(), levels) / (8 * wanted.len().max(1))).max(1024))
     }
 

@@ -1,5 +1,6 @@
 //! The passes over the file. Each holds a few batches at a time, so memory does not grow with the rows.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use data::{Labelled, Places, Problem, Reader, Result, Table, Tally};
@@ -115,14 +116,15 @@ pub struct Training<'a> {
 }
 
 impl Training<'_> {
-    fn of_batch(&self, batch: &Batch) -> Option<Labelled> {
+    fn of_batch<'b>(&self, batch: &'b Batch) -> Option<Cow<'b, Labelled>> {
         let (train, test) = self.partition.sides(batch);
-        (!train.is_empty()).then(|| if test.is_empty() { batch.rows.clone() } else { batch.rows.select(&train) })
+        let rows = || if test.is_empty() { Cow::Borrowed(&batch.rows) } else { Cow::Owned(batch.rows.select(&train)) };
+        (!train.is_empty()).then(rows)
     }
 
     /// All of them in memory.
     pub fn load(&self) -> Result<Samples<'static>> {
-        Ok(self.rows.load(|batch| self.of_batch(batch))?.encode(self.encoder)?)
+        Ok(self.rows.load(|batch| self.of_batch(batch).map(Cow::into_owned))?.encode(self.encoder)?)
     }
 }
 

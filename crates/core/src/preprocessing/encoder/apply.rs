@@ -13,9 +13,11 @@ impl Encoder {
     /// The design matrix of `frame`, whose columns are found by name.
     pub fn encode(&self, frame: &Frame) -> Result<Design<'static>> {
         let by_name: HashMap<&str, &Column> = frame.columns().iter().map(|column| (&*column.name, column)).collect();
-        let dense = frame.columns().iter().filter(|column| matches!(column.values, Values::Numbers(_))).count();
-        let mut numbers = Vec::with_capacity(frame.rows() * dense);
-        let mut remainders = Vec::new();
+        let is_dense = |it: &&Encoding| by_name.get(it.name()).is_some_and(|column| column.as_numbers().is_some());
+        let widths = || self.columns().iter().filter(is_dense).map(Encoding::width);
+        let cells = frame.rows() * widths().sum::<usize>();
+        let mut numbers = Vec::with_capacity(cells);
+        let mut remainders = Vec::with_capacity(if widths().any(|width| width > 1) { cells } else { 0 });
         let mut positions = Vec::new();
         let mut sparse_positions = Vec::new();
         let mut blocks = Vec::new();
