@@ -135,3 +135,11 @@ fn predictions_say_their_scale_and_count_the_rows_out_of_range() {
     assert_says(&run.stderr, &["log(sales)", "1 row", "range"], &[]);
     assert_says(&run.stdout, &["key,prediction\n'=1+1,"], &[]);
 }
+
+#[test]
+fn a_stored_version_2_model_predicts_as_r_does() {
+    let sandbox = sandbox();
+    sandbox.write("m.json", include_str!("reference/model-v2.json"));
+    let predicted = naive::numbers(&sandbox.succeeds("predict m.json new.csv --interval").stdout, 1);
+    assert_agrees(&json!(predicted[0][..2]), &json!([105.67898644229, 21.1215330015912]), 1e-10);
+}
