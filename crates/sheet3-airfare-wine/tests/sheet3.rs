@@ -145,3 +145,21 @@ fn a_made_up_class_gets_its_verdicts() {
     let Some(sandbox) = sandbox() else { return };
     grades_the_made_up_class(&sandbox, "sheet3-airfare-wine");
 }
+
+#[test]
+fn a_log_of_fixed_steps_on_red_wine_earns_that_part_and_none_of_the_line_searches() {
+    let Some(sandbox) = sandbox() else { return };
+    let table = naive::cells(&sandbox.dataset("wine/winequality-red.csv"), 1);
+    let (train, test) = table.split_at(1279);
+    let raw = |rows| naive::one_hot(rows, train, 0);
+    let [x, test_x] = [train, test].map(|rows| naive::with_ones(&naive::standardize(&raw(rows), &raw(train), 11, 0.0)));
+    let mut log = String::from("alphas = [1e-5, 5e-5, 1e-4]\nimax = 500\n");
+    for (alpha, steps) in [1e-5, 5e-5, 1e-4].into_iter().flat_map(|alpha| (1..=10).map(move |i| (alpha, 50 * i))) {
+        let w = naive::descend(&x, &naive::last_column(train), 2.0 * alpha, steps, &|_, _| false).0;
+        log += &format!("it {steps}: test RMSE {:.5}\n", naive::mse(&test_x, &naive::last_column(test), &w).sqrt());
+    }
+    sandbox.write("red.log", log);
+    let verdicts = sandbox.run("--check red.log --json").json()["submissions"][0]["verdicts"].take();
+    let expected = json!({"2.a": {"score": 8.0 / 3.0}, "2.b": {"status": "missing", "score": 0.0}});
+    testkit::assert_agrees(&verdicts, &expected, 1e-6);
+}

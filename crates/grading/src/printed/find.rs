@@ -89,7 +89,7 @@ impl Finder<'_> {
         match node {
             Node::Count(count) => self.count(*count),
             Node::Number(number) => self.number(*number),
-            Node::Curve(curve) => self.number(curve.last()).or_else(|| self.curve(curve)),
+            Node::Curve(curve) => self.end_or_curve(curve),
             Node::OneOf(choices) => choices.iter().find_map(|choice| self.locate(key, choice)),
             Node::List(items) if matches!(items.first()?, Node::Number(_) | Node::Count(_)) => {
                 self.list(&node.numbers())
@@ -175,6 +175,22 @@ impl Finder<'_> {
         let crowd = (self.printout.near(values[largest], NEAR).len() as f64).log10();
         hit[largest].1 -= crowd;
         Some(hit)
+    }
+
+    /// Runs that converge end alike, so where the end was printed with the steps before it, those say whose it is.
+    fn end_or_curve(&self, curve: &Curve) -> Option<Hit> {
+        const COST_OF_OTHER_STEPS: f64 = 2.0;
+        let Some(end) = self.number(curve.last()) else { return self.curve(curve) };
+        let (number, digits) = end[0];
+        let ends_a_run = self.printout.series.iter().any(|it| it.last == number && it.points[0].0.is_some());
+        if !ends_a_run || self.demands.terms.is_claimed {
+            return Some(end);
+        }
+        Some(match self.curve(curve) {
+            Some(on_it) => vec![(on_it[0].0, on_it[0].1.max(digits))],
+            None if curve.start(1).is_empty() => end,
+            None => vec![(number, (digits - COST_OF_OTHER_STEPS).max(0.0))],
+        })
     }
 
     fn curve(&self, curve: &Curve) -> Option<Hit> {

@@ -130,7 +130,8 @@ impl Search<'_> {
         };
         let mut printed: Vec<usize> = self.order.iter().copied().filter(|&item| !case.is_stated(item)).collect();
         printed.sort_by_cached_key(|&item| {
-            best(self, item).map(|(mistakes, trial)| (mistakes, Reverse(trial.found.printed.len())))
+            let digits = |trial: &Trial| trial.found.evidence.iter().map(|found| found.1).sum::<f64>() as usize;
+            best(self, item).map(|(mistakes, trial)| (mistakes, Reverse((trial.found.printed.len(), digits(&trial)))))
         });
         let run_of = |item: usize| case.trial(Hypothesis::default(), item).map(|trial| trial.trace.stages);
         let mut settled: Vec<(usize, Rc<Trial>)> = Vec::new();
