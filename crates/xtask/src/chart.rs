@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use report::{Colour, Document, Figure, Plot, Scale, Section, Series};
+use report::{Colour, Document, Figure, Plot, Section};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -15,17 +15,9 @@ struct Timing {
 
 pub fn draw(results: &Path, svg: &Path) -> Result<()> {
     let timings: Vec<Timing> = serde_json::from_slice(&std::fs::read(results)?)?;
-    let (low, high) = report::extent(timings.iter().map(|timing| timing.peer_ms));
-    let guide = |label: &str, ratio: f64| Series::line(label, Colour::Grey, [low, high].map(|ms| (ms, ms / ratio)));
-    let point = |(i, timing): (usize, &Timing)| {
-        let label = format!("{} ({}×)", timing.workload, report::digits(timing.peer_ms / timing.ours_ms, 2));
-        let series = Series::line(label, Colour::nth(i), [(timing.peer_ms, timing.ours_ms)]);
-        if i % 2 == 0 { series.dots() } else { series.triangles() }
-    };
-    let plot = Plot::new("fastest peer (ms)", "fitlab (ms)").scales(Scale::Log, Scale::Log);
-    let plot = plot
-        .with([guide("as fast", 1.0), guide("twice as fast", 2.0).dashed()])
-        .with(timings.iter().enumerate().map(point));
+    let ratio = |timing: &Timing| timing.peer_ms / timing.ours_ms;
+    let bar = |timing: &Timing| (format!("{} ({}×)", timing.workload, report::digits(ratio(timing), 2)), ratio(timing));
+    let plot = Plot::bars("times as fast as the fastest peer", Colour::Blue, timings.iter().map(bar));
     let document =
         Document { sections: vec![Section::new("").figure(Figure::new("speed", "", [plot]))], ..Document::default() };
     let files = report::files(&document, false, &[])?;

@@ -35,7 +35,8 @@ pub(crate) fn csv(figure: &Figure) -> Option<Vec<u8>> {
 
 /// Six digits, which is more than any plot resolves, and fewer than differ between CPUs. Blank for NaN.
 fn cell(value: f64) -> String {
-    if value.fract() == 0.0 && value.abs() < 1e15 {
+    // The count of a step stays exact. A larger number is whole only by chance.
+    if value.fract() == 0.0 && value.abs() < 1e7 {
         return value.to_string();
     }
     match format!("{value:.5e}").parse().unwrap_or(value) {
