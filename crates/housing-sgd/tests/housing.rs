@@ -142,3 +142,13 @@ fn a_made_up_class_gets_its_verdicts() {
     let Some(sandbox) = sandbox() else { return };
     grades_the_made_up_class(&sandbox, "housing-sgd");
 }
+
+#[test]
+fn a_notebooks_weights_explain_its_losses_where_our_own_shuffle_gives_one_by_chance() {
+    let Some(sandbox) = sandbox() else { return };
+    let log = "seed = 2401\nvalidation_fraction = 0.3\neta = 0.002\nloss_train: 10.62\nloss_val: 12.48\n\
+        weights: [9.6466, -6.088, 1.4724, 0.057814, 1.3045, -4.1831, 9.7106, 0.39086, -7.3748, 2.8836, -2.6787, \
+        -4.7663, 1.3274, -9.9503]\n";
+    sandbox.write("ada.log", log);
+    assert_eq!(verdicts_on(&sandbox, "ada.log"), "9 correct");
+}

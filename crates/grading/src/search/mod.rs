@@ -110,12 +110,14 @@ impl Search<'_> {
             let fitted = |&&known: &&Hypothesis| case.support(known, self.order.iter().copied(), f64::INFINITY).0;
             let is_open = !fitting.iter().any(is_whole);
             if let Some(&known) = fitting.iter().rev().filter(|_| is_open).max_by_key(fitted) {
+                // Our own shuffles can give one number by chance, where the student's weights give all.
+                let claims = (0..case.claims.len()).map(|claim| Hypothesis { claim: Some(claim), ..known });
+                let bases = Vec::from_iter([known].into_iter().chain(claims.filter(|_| known.claim.is_none())));
                 // Another way of reading the same run costs nothing to try, so that comes first.
                 let space = Space::of(case, item);
                 let readings = space.clone().only(|field| field >= Field::Counting);
-                [readings, space]
-                    .iter()
-                    .any(|space| self.scan(item, BUDGET / 16, true, |visit| space.around(case, known, visit)));
+                let mut around = bases.iter().map(|&base| (&readings, base)).chain([(&space, known)]);
+                around.any(|(space, base)| self.scan(item, BUDGET / 16, true, |visit| space.around(case, base, visit)));
             }
         }
         self.wants_whole = false;
@@ -131,7 +133,10 @@ impl Search<'_> {
         let mut printed: Vec<usize> = self.order.iter().copied().filter(|&item| !case.is_stated(item)).collect();
         printed.sort_by_cached_key(|&item| {
             let digits = |trial: &Trial| trial.found.evidence.iter().map(|found| found.1).sum::<f64>() as usize;
-            best(self, item).map(|(mistakes, trial)| (mistakes, Reverse((trial.found.printed.len(), digits(&trial)))))
+            let rank = |(mistakes, trial): (usize, Rc<Trial>)| {
+                (mistakes, Reverse((trial.found.printed.len(), digits(&trial))))
+            };
+            (!case.items[item].is_sought, best(self, item).map(rank))
         });
         let run_of = |item: usize| case.trial(Hypothesis::default(), item).map(|trial| trial.trace.stages);
         let mut settled: Vec<(usize, Rc<Trial>)> = Vec::new();
