@@ -96,6 +96,8 @@ fn hand_marks_survive_a_spreadsheet_and_every_rerun_and_reach_the_totals() {
         assert_eq!(check(), ["ada,1,2,3,4,,", "bo,0.5,,0.5,1,,"]);
         assert_says(&sandbox.read("o/feedback/ada.md"), &["No labels"], &[]);
     }
+    sandbox.write("o/review.csv", format!("{header}bo;1.b;;;1;1;See cells 1, 2, 3, 4, 5, 6, 7, 8\r\n"));
+    assert_eq!(check()[1], "bo,1,1,1,,");
     sandbox.write("o/review.csv", format!("{header}bo;1.b;;;1;7;\r\n"));
     sandbox.refuses("--check class 1.b --out o", &["review.csv", "line 2", "from 0 to 1"]);
 }

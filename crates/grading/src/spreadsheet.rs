@@ -18,9 +18,10 @@ impl Spreadsheet {
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
-        // A title may stand above the header, and names with commas below it.
-        let most_in_a_line = |&mark: &u8| text.lines().take(5).map(|line| line.matches(char::from(mark)).count()).max();
-        let separator = [b'\t', b';', b','].into_iter().max_by_key(most_in_a_line).unwrap_or(b',');
+        // The header decides. A title above it has no separator, and a row below it may have any in its text.
+        const MARKS: [char; 3] = ['\t', ';', ','];
+        let header = text.lines().take(5).find(|line| line.contains(MARKS)).unwrap_or_default();
+        let separator = MARKS.into_iter().max_by_key(|&mark| header.matches(mark).count()).unwrap_or(',') as u8;
         let mut reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
