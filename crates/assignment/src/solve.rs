@@ -124,7 +124,10 @@ impl Writer<'_> {
         let job = self.job;
         let answer =
             exercise.map(|exercise| check::question(job.sheet.script(), exercise).answer(self.lab)).transpose()?;
-        let table = |recipe::Table { name, target, rows, dropped_rows, .. }: &recipe::Table| json!({"name": name, "target": target, "rows": rows.rows(), "dropped_rows": dropped_rows});
+        let table = |table: &recipe::Table| {
+            let recipe::Table { name, target, rows, dropped_rows, .. } = table;
+            json!({"name": name, "target": target, "rows": rows.rows(), "dropped_rows": dropped_rows})
+        };
         let mut values = vec![
             ("answer", Serde(&answer).into()),
             ("settings", Serde(&job.settings).into()),

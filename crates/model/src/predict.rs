@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use data::{Occurrences, PassedOver, Places, Problem, Reader, Table, Wanted};
+use data::{Occurrences, PassedOver, Problem, Reader, Table, Wanted};
 use fitlab_core::preprocessing::{Column, Encoding, Frame, MISSING_LEVEL};
 use fitlab_core::{Design, Vector};
 
-use crate::variables::{Refusal, Source};
+use crate::variables::{Refusal, Source, located};
 use crate::{Error, Model, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,15 +64,10 @@ impl Remarks {
     }
 }
 
-pub(crate) fn located((row, column, problem): Refusal, places: &Places) -> data::Error {
-    data::Error { column, ..problem.into() }.at(places.of(row))
-}
-
 impl Model {
     /// ŷ for each row of `frame`, whose columns are found by name. A missing value or an unseen level is an error.
     pub fn predict(&self, frame: &Frame) -> Result<Vector> {
-        let located =
-            |(row, column, problem): Refusal| data::Error { column, ..problem.into() }.at(data::Place::Row(row + 1));
+        let located = |refusal| located(refusal, |row| data::Place::Row(row + 1));
         let derived = (!self.variables.are_plain()).then(|| self.variables.derive(frame.clone())).transpose();
         let derived = derived.map_err(located)?;
         Ok(self.values(derived.as_ref().unwrap_or(frame), &Policy::default()).map_err(located)?.values)
@@ -97,7 +92,7 @@ impl Model {
             let rows = table.frame.rows();
             let mut columns = std::mem::replace(&mut table.frame, Frame::new(0, Vec::new())).into_columns();
             let more = columns.split_off(self.variables.sources.len());
-            let located = |refusal| located(refusal, &table.places);
+            let located = |refusal| located(refusal, |row| table.places.of(row));
             let frame = self.variables.derive(Frame::new(rows, columns)).map_err(located)?;
             let Placed { x, values, as_reference } = self.values(&frame, policy).map_err(located)?;
             let margins = interval.map(|(spread, t)| {

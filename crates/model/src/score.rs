@@ -3,8 +3,7 @@
 use data::{Problem, ReadAs, Reader};
 use serde::Serialize;
 
-use crate::predict::located;
-use crate::variables::{Source, by_name, evaluate};
+use crate::variables::{Source, by_name, evaluate, located};
 use crate::{Model, Policy, Predicted, Remarks, Result};
 
 /// In the scale of the model's target: for `log(price)`, in that of the logarithm.
@@ -30,7 +29,7 @@ impl Model {
         let more = sources.iter().map(|source| self.want(reader, source)).collect::<data::Result<Vec<_>>>()?;
         let pairs = |predicted: Predicted| {
             let y = evaluate(target, &by_name(&predicted.more), predicted.values.len());
-            let y = y.map_err(|refusal| located(refusal, &predicted.table.places))?;
+            let y = y.map_err(|refusal| located(refusal, |row| predicted.table.places.of(row)))?;
             Ok((y.into_iter().zip(predicted.values).collect::<Vec<_>>(), predicted.remarks))
         };
         let [mut n, mut mean, mut squares, mut sse, mut absolute] = [0.0; 5];

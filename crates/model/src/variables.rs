@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use data::{DateOrder, Problem, ReadAs};
+use data::{DateOrder, Place, Problem, ReadAs};
 use fitlab_core::preprocessing::{Column, Frame, MISSING_LEVEL, Values};
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,11 @@ use crate::formula::Expression;
 
 /// A row, a column, and what is wrong there.
 pub type Refusal = (usize, Option<String>, Problem);
+
+/// The error for a refusal, whose row stands at the `place` of that number.
+pub fn located((row, column, problem): Refusal, place: impl Fn(usize) -> Place) -> data::Error {
+    data::Error { column, ..problem.into() }.at(place(row))
+}
 
 /// By column, what stands in for a missing number.
 pub type Means = BTreeMap<String, f64>;

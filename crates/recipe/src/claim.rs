@@ -63,11 +63,10 @@ impl Claim {
 /// The losses that the method gives. Their excess over the minimum spreads evenly on a log scale.
 /// Our own runs span a range of it, and as much again is allowed on either side.
 fn attainable(trainer: &Trainer, draws: u32) -> Result<RangeInclusive<f64>> {
-    let with = |recipe: Recipe| Trainer { recipe, prepared: trainer.prepared.clone(), engine: trainer.engine };
-    let minimum = with(trainer.recipe.exact()).finish()?.outcome.end.value;
+    let minimum = trainer.with(trainer.recipe.exact()).finish()?.outcome.end.value;
     let mut excesses = Vec::new();
     for seed in 0..draws {
-        let drawn = with(redrawn(&trainer.recipe, seed));
+        let drawn = trainer.with(redrawn(&trainer.recipe, seed));
         let is_shuffled = matches!(drawn.recipe.method, Method::Sgd { shuffle: Some(_), .. });
         let end = if is_shuffled && seed % 2 == 1 {
             with_replacement(&drawn, seed)?

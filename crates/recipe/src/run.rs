@@ -7,7 +7,7 @@ use fitlab_core::preprocessing::Frame;
 use fitlab_core::regression::{self, Spectrum, SummaryLoss};
 use fitlab_core::{Samples, Summary, Vector};
 
-use crate::training::{Trained, Trainer};
+use crate::training::Trained;
 use crate::{Bias, History, Loss, Measure, Prepared, Recipe, Result, Sides};
 
 /// Below this share of the target's own squares, an SSE from a summary is short of digits.
@@ -84,7 +84,7 @@ impl Curve {
         }
         let mut recipe = trainer.recipe.clone();
         recipe.stop.max_iterations = steps;
-        let short = Trainer { recipe, prepared: trainer.prepared.clone(), engine: trainer.engine }.finish();
+        let short = trainer.with(recipe).finish();
         let run = short.map(|trained| Run { recipe: self.run.recipe.clone(), trained: Arc::new(trained) });
         run.map(|run| run.curve(self.quantity).values()).unwrap_or_default()
     }

@@ -51,6 +51,11 @@ pub(crate) struct Trained {
 }
 
 impl Trainer {
+    /// Another recipe on the same rows.
+    pub fn with(&self, recipe: Recipe) -> Self {
+        Self { recipe, prepared: self.prepared.clone(), engine: self.engine }
+    }
+
     pub fn finish(self) -> Result<Trained> {
         let mut first_steps = Vec::new();
         let (outcome, trials) = self.train(&mut |alpha, _| {

@@ -129,11 +129,9 @@ fn loss(Experiment { recipe, validation }: &Experiment, value: &Value) -> Statem
     let lambda = value("lambda", recipe.penalty.lambda);
     let text = match validation {
         Some(it) => format!(
-            "Minimize this over the n training rows, with the bias left out of the penalty. Try λ = {}. Take \
-             the one with the \
-             lowest mean MSE over the folds of `KFold({}, shuffle=True, random_state={})` on the training rows, \
-              scaling anew \
-             in each fold, and then train on all of them.",
+            "Minimize this over the n training rows, with the bias left out of the penalty. Try λ = {}. Take the \
+             one with the lowest mean MSE over the folds of `KFold({}, shuffle=True, random_state={})` on the training \
+             rows, scaling anew in each fold, and then train on all of them.",
             listed(it.lambdas.iter().map(|&lambda| exactly(lambda))),
             it.folds,
             it.seed

@@ -47,9 +47,10 @@ impl Account<'_> {
         ];
         let mut sections: Vec<Section> = Vec::new();
         for block in fill(include_str!("account.md.j2"), values, &Insets { figures, source: &|_| None })? {
-            match block {
-                Block::Heading(title) => sections.push(Section::new(title)),
-                block => sections.last_mut().into_iter().zip([block]).for_each(|(last, block)| last.blocks.push(block)),
+            if let Block::Heading(title) = block {
+                sections.push(Section::new(title));
+            } else if let Some(last) = sections.last_mut() {
+                last.blocks.push(block);
             }
         }
         Ok(sections)
@@ -92,7 +93,7 @@ impl Account<'_> {
             ));
         }
         let terms = self.found.coefficients.len();
-        let varying = self.found.coefficients.len() - fit.constant.len();
+        let varying = terms - fit.constant.len();
         if !fit.collinear.is_empty() {
             let cause = if varying > fit.rows { "There are more terms than rows, so the" } else { "The" };
             let sets: Vec<String> = fit.collinear.iter().map(|set| named(set)).collect();

@@ -130,6 +130,11 @@ impl Case<'_> {
         self.trial(hypothesis, item).is_some_and(|trial| trial.found.fits())
     }
 
+    /// Whether it leaves out no value that is asked for.
+    pub fn is_whole(&self, hypothesis: Hypothesis, item: usize) -> bool {
+        self.trial(hypothesis, item).is_some_and(|trial| !trial.found.is_incomplete)
+    }
+
     /// A diverging run may have been stopped, as ours is, or left to run on.
     pub fn attempt(&self, hypothesis: Hypothesis, item: usize, wants_entries: bool) -> Option<Trial> {
         let mut edits = self.edits(hypothesis)?;

@@ -104,12 +104,9 @@ impl Search<'_> {
         let case = self.case;
         self.wants_whole = true;
         for item in self.order.clone().into_iter().filter(|&item| !case.is_stated(item) && case.items[item].is_sought) {
-            let is_whole =
-                |&known: &Hypothesis| case.trial(known, item).is_some_and(|trial| !trial.found.is_incomplete);
             let fitting: Vec<Hypothesis> = self.known.iter().copied().filter(|&known| case.fits(known, item)).collect();
-            let fitted = |&&known: &&Hypothesis| case.support(known, self.order.iter().copied(), f64::INFINITY).0;
-            let is_open = !fitting.iter().any(is_whole);
-            if let Some(&known) = fitting.iter().rev().filter(|_| is_open).max_by_key(fitted) {
+            let is_open = !fitting.iter().any(|&known| case.is_whole(known, item));
+            if let Some(&known) = fitting.iter().rev().filter(|_| is_open).max_by_key(|&&known| self.support(known).0) {
                 // Our own shuffles can give one number by chance, where the student's weights give all.
                 let claims = (0..case.claims.len()).map(|claim| Hypothesis { claim: Some(claim), ..known });
                 let bases = Vec::from_iter([known].into_iter().chain(claims.filter(|_| known.claim.is_none())));
@@ -155,6 +152,11 @@ impl Search<'_> {
             }
             settled.extend(best(self, item).map(|(_, trial)| (item, trial)));
         }
+    }
+
+    /// How many of all items it gives, and by how many digits.
+    fn support(&self, hypothesis: Hypothesis) -> (usize, f64) {
+        self.case.support(hypothesis, self.order.iter().copied(), f64::INFINITY)
     }
 
     /// Whether it is explained by more than a count.
@@ -258,10 +260,7 @@ impl Search<'_> {
         };
         let this_first = [item].into_iter().chain(self.order.iter().copied().filter(is_open));
         // A lone count can match by chance, so it names no cause that the other answers contradict.
-        let is_contradicted = || {
-            let fitted = |hypothesis| case.support(hypothesis, self.order.iter().copied(), f64::INFINITY).0;
-            self.known.iter().any(|&known| fitted(known) > fitted(hypothesis))
-        };
+        let is_contradicted = || self.known.iter().any(|&known| self.support(known).0 > self.support(hypothesis).0);
         case.support(hypothesis, this_first, needed).1 >= needed && !(has_only_counts && is_contradicted())
     }
 
@@ -280,7 +279,7 @@ impl Search<'_> {
             case.departures.iter().position(|departure| departure.field == Field::Order).map_or(0, |bit| 1 << bit);
         let replay = Hypothesis { claim: None, departures: claimed.departures | in_order, ..claimed };
         let space = Space::of(case, item).only(|field| (Field::Start..=Field::Update).contains(&field));
-        self.wants_whole = case.trial(claimed, item).is_some_and(|trial| !trial.found.is_incomplete);
+        self.wants_whole = case.is_whole(claimed, item);
         // The weights may have passed under other settings than the likeliest, just because of such a mistake.
         let mut replays = vec![Hypothesis { variant: 0, ..replay }, replay];
         replays.dedup();
@@ -300,13 +299,8 @@ impl Search<'_> {
             fitting.retain(|&known| case.mistakes(known) == 0);
         }
         let rank = |hypothesis: Hypothesis| {
-            let (fitted, digits) = if fitting.len() > 1 {
-                case.support(hypothesis, self.order.iter().copied(), f64::INFINITY)
-            } else {
-                (0, 0.0)
-            };
-            let is_whole = case.trial(hypothesis, item).is_some_and(|trial| !trial.found.is_incomplete);
-            (fitted, is_whole, digits.round() as usize, Reverse(space::cost(case, hypothesis)))
+            let (fitted, digits) = if fitting.len() > 1 { self.support(hypothesis) } else { (0, 0.0) };
+            (fitted, case.is_whole(hypothesis, item), digits.round() as usize, Reverse(space::cost(case, hypothesis)))
         };
         let best = fitting.iter().map(|&hypothesis| rank(hypothesis)).max();
         let mut hypotheses: Vec<Hypothesis> =

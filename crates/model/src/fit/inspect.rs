@@ -70,11 +70,9 @@ impl Inspector<'_> {
         let writes = residuals.is_some();
         let add = |Part { found, scores, csv }: Part| {
             total.add(found);
-            total
-                .meat
-                .iter_mut()
-                .zip([scores])
-                .for_each(|(meat, scores)| scores.into_iter().for_each(|it| meat.add(it)));
+            if let Some(meat) = &mut total.meat {
+                scores.into_iter().for_each(|it| meat.add(it));
+            }
             Ok(residuals.iter_mut().try_for_each(|out| out.write_all(csv.as_bytes()))?)
         };
         self.training.rows.scan(|batch| self.of_batch(batch, writes), add)?;

@@ -9,7 +9,7 @@ use fitlab_core::{Batches, Samples};
 
 use super::partition::Partition;
 use crate::plan::Plan;
-use crate::variables::{Means, Refusal, by_name, evaluate};
+use crate::variables::{Means, Refusal, by_name, evaluate, located};
 
 /// A file after its first pass.
 #[derive(Clone)]
@@ -41,8 +41,8 @@ impl Batch {
     }
 
     pub fn new(plan: &Plan, (rows, places): (Labelled, Places), all_places: Vec<usize>) -> Result<Self> {
-        let located = |(row, column, problem): Refusal| data::Error { column, ..problem.into() }.at(places.of(row));
-        Ok(Self { rows: derive(plan, rows).map_err(located)?, places, start: 0, all_places })
+        let rows = derive(plan, rows).map_err(|refusal| located(refusal, |row| places.of(row)))?;
+        Ok(Self { rows, places, start: 0, all_places })
     }
 }
 

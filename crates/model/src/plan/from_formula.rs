@@ -204,8 +204,7 @@ fn terms_of(
         list.push(term);
     }
     gather_powers(&mut list, variables);
-    let factors =
-        list.iter().filter(|term| term.power_of.is_none_or(|(_, power)| power == 1)).flat_map(|term| &term.factors);
+    let factors = list.iter().filter(|term| term.has_own_columns()).flat_map(|term| &term.factors);
     let needed: HashSet<&String> = factors.map(|factor| &factor.variable).collect();
     let computed = computed.into_iter().filter(|(name, _)| needed.contains(name)).collect();
     (Terms { list, intercept: expanded.intercept }, computed)

@@ -46,7 +46,7 @@ impl Term {
         members.iter().all(|member| self.members.contains(member))
     }
 
-    fn has_own_columns(&self) -> bool {
+    pub(super) fn has_own_columns(&self) -> bool {
         self.power_of.is_none_or(|(_, power)| power == 1)
     }
 }

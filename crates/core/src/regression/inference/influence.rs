@@ -16,12 +16,17 @@ pub struct Influence {
 impl Uncertainty {
     /// Needs the plain covariance. `residual` is times √weight. A row that the fit must pass through gets NaN.
     pub fn influence(&self, residual: f64, leverage: f64, rank: usize) -> Influence {
-        let rest = if leverage < 1.0 - 1e-10 { 1.0 - leverage } else { f64::NAN };
+        let rest = one_minus(leverage).unwrap_or(f64::NAN);
         let r = residual / (self.sigma * rest.sqrt());
         let spare = self.degrees_of_freedom as f64;
         let studentized = r * ((spare - 1.0) / (spare - r * r)).sqrt();
         Influence { leverage, studentized, cooks_distance: r * r * leverage / (rank as f64 * rest) }
     }
+}
+
+/// 1 − h. `None` for a row that the fit must pass through.
+pub(super) fn one_minus(leverage: f64) -> Option<f64> {
+    (leverage < 1.0 - 1e-10).then_some(1.0 - leverage)
 }
 
 /// The z below which a standard normal value lies with this `probability`.

@@ -8,6 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use ndarray::Axis;
 
 use super::Uncertainty;
+use super::influence::one_minus;
 use crate::kernels::dense::add_kernel;
 use crate::preprocessing::{Column, Values};
 use crate::regression::Predictor;
@@ -41,7 +42,7 @@ impl Scores {
     /// `pulls` are each row's ve. Clustered errors need the `labels`, and the others the rows' `whitened` form.
     pub fn of_rows(kind: Covariance, mut whitened: Matrix, pulls: &Vector, leverages: &Vector) -> Self {
         // A row that the fit must pass through has no residual to learn from.
-        let inflated = || pulls * leverages.mapv(|h| if h < 1.0 - 1e-10 { 1.0 / (1.0 - h) } else { 0.0 });
+        let inflated = || pulls * leverages.mapv(|h| one_minus(h).map_or(0.0, f64::recip));
         whitened *= &if kind == Covariance::Hc3 { inflated() } else { pulls.clone() }.insert_axis(Axis(1));
         Self(if matches!(kind, Covariance::NeweyWest(_)) {
             Part::Rows(whitened)
