@@ -1,6 +1,6 @@
 //! The design matrix X.
 
-use ndarray::{ArrayView2, Axis, Ix2};
+use ndarray::{ArrayView2, Axis, CowArray, Ix2};
 
 use crate::kernels::from_rows;
 use crate::kernels::sparse::Sparse;
@@ -84,6 +84,11 @@ impl<'a> Design<'a> {
             dense.iter().zip(self.numbers.row(i)).for_each(|(&j, &value)| row[j] = value);
             self.sparse.row(i).iter().for_each(|&(k, value)| row[sparse[k]] = value);
         })
+    }
+
+    /// The same, but copied only if it is not stored so.
+    pub fn written_out(&self) -> CowArray<'_, f64, Ix2> {
+        if self.sparse.width() == 0 { self.numbers.as_standard_layout() } else { self.to_matrix().into() }
     }
 
     /// The listed rows, in that order.

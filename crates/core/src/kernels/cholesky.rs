@@ -9,7 +9,7 @@ use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::dense::{STRIP, add_row_products, to_faer, transposed_mut};
-use super::vector::scale_and_add;
+use super::vector::{scale_and_add, slice_mut};
 use super::{blocks, from_rows, irregular};
 use crate::{Matrix, Vector};
 
@@ -70,17 +70,16 @@ impl Cholesky {
 
     /// A⁻¹b.
     pub fn solve(&self, b: &Vector) -> Vector {
-        let mut x = Mat::from_fn(b.len(), 1, |i, _| b[i]);
-        solve_lower_triangular_in_place(self.l(), x.as_mut(), Par::Seq);
-        solve_upper_triangular_in_place(self.l().transpose(), x.as_mut(), Par::Seq);
-        x.col(0).iter().copied().collect()
+        let mut x = self.forward(b);
+        solve_upper_triangular_in_place(self.l().transpose(), as_column(&mut x), Par::Seq);
+        x
     }
 
     /// L⁻¹b.
     pub fn forward(&self, b: &Vector) -> Vector {
-        let mut x = Mat::from_fn(b.len(), 1, |i, _| b[i]);
-        solve_lower_triangular_in_place(self.l(), x.as_mut(), Par::Seq);
-        x.col(0).iter().copied().collect()
+        let mut x = Vector::from(b.to_vec());
+        solve_lower_triangular_in_place(self.l(), as_column(&mut x), Par::Seq);
+        x
     }
 
     /// A⁻¹.
@@ -121,6 +120,11 @@ impl Cholesky {
     }
 }
 
+fn as_column(x: &mut Vector) -> MatMut<'_, f64> {
+    let size = x.len();
+    MatMut::from_column_major_slice_mut(slice_mut(x), size, 1)
+}
+
 /// Overwrites the lower triangle of A with L, a strip of columns at a time:
 /// L₁₁L₁₁ᵀ = A₁₁, then L₂₁ = A₂₁L₁₁⁻ᵀ, and what remains to factor is A₂₂ − L₂₁L₂₁ᵀ.
 ///
@@ -131,8 +135,10 @@ fn factor(mut a: MatMut<f64>, factor_block: &mut dyn FnMut(MatMut<f64>, usize) -
         if !factor_block(a11.rb_mut(), strip.start) {
             return false;
         }
-        solve_rows(a11.rb(), a21.rb_mut());
-        add_row_products(a22.rb_mut(), -1.0, a21.rb());
+        if a22.nrows() > 0 {
+            solve_rows(a11.rb(), a21.rb_mut());
+            add_row_products(a22.rb_mut(), -1.0, a21.rb());
+        }
         a = a22;
     }
     true

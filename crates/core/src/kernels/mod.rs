@@ -6,6 +6,7 @@ pub(crate) mod dense;
 pub(crate) mod extended;
 pub(crate) mod extended_panels;
 pub(crate) mod panels;
+pub(crate) mod small;
 pub(crate) mod sparse;
 pub(crate) mod symmetric;
 pub(crate) mod triangle;
@@ -54,7 +55,11 @@ pub(crate) fn add<T: Copy + Add<Output = T>>(mut sums: Vec<T>, more: Vec<T>) -> 
 /// Gives each row of a row-major matrix, with its number, to `change`: on all threads, if there is enough to share.
 pub(crate) fn for_each_row<T: Send>(matrix: &mut Array2<T>, change: impl Fn(usize, &mut [T]) + Sync) {
     let width = matrix.ncols().max(1);
-    let rows = matrix.as_slice_mut().expect("a row-major matrix").par_chunks_mut(width).enumerate();
+    let values = matrix.as_slice_mut().expect("a row-major matrix");
+    if values.len() < WORTH_A_THREAD {
+        return values.chunks_mut(width).enumerate().for_each(|(i, row)| change(i, row));
+    }
+    let rows = values.par_chunks_mut(width).enumerate();
     rows.with_min_len(WORTH_A_THREAD / 2 / width).for_each(|(i, row)| change(i, row));
 }
 

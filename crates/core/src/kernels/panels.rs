@@ -8,9 +8,9 @@ use pulp::{Arch, Simd, WithSimd};
 use crate::Matrix;
 
 /// A multiple of every CPU's vector width.
-pub(super) const PANEL: usize = 8;
+pub(crate) const PANEL: usize = 8;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
 pub(crate) struct Line(pub [f64; PANEL]);
 
@@ -29,6 +29,14 @@ impl Line {
     #[inline(always)]
     pub fn vectors_mut<S: Simd>(&mut self) -> &mut [S::f64s] {
         S::as_mut_simd_f64s(&mut self.0).0
+    }
+
+    /// self ← self + factor·other.
+    #[inline(always)]
+    pub fn add_multiple<S: Simd>(&mut self, simd: S, factor: f64, other: &Self) {
+        for (sum, &value) in self.vectors_mut::<S>().iter_mut().zip(other.vectors::<S>()) {
+            *sum = simd.mul_add_e_f64s(simd.splat_f64s(factor), value, *sum);
+        }
     }
 
     /// The `k`-th `N` values.

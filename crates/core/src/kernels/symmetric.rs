@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use ndarray::ArrayView2;
 use pulp::{Arch, Simd, WithSimd};
 
+use super::small::Small;
+
 /// A multiple of every CPU's vector width.
 const TILE: usize = 8;
 
@@ -12,16 +14,41 @@ const TILE: usize = 8;
 #[repr(align(64))]
 struct Tile([[f64; TILE]; TILE]);
 
-/// A symmetric matrix A = B + Bᵀ, stored as the tiles of its lower half B, which halves the memory read.
+/// Up to this size, the whole matrix stays in the fastest cache.
+const MOST_ROWS_WHOLE: usize = 40;
+
+/// A symmetric matrix A.
 #[derive(Clone, Debug)]
-pub(crate) struct Symmetric {
+pub(crate) enum Symmetric {
+    Whole(Small),
+    Half(Half),
+}
+
+impl Symmetric {
+    pub fn new(a: ArrayView2<f64>) -> Self {
+        if a.nrows() <= MOST_ROWS_WHOLE { Self::Whole(Small::new(a)) } else { Self::Half(Half::new(a)) }
+    }
+
+    /// y ← Ax.
+    #[inline]
+    pub fn times(&self, x: &[f64], y: &mut [f64]) {
+        match self {
+            Self::Whole(a) => a.times(x, y),
+            Self::Half(a) => a.times(x, y),
+        }
+    }
+}
+
+/// A = B + Bᵀ, stored as the tiles of its lower half B, which halves the memory read.
+#[derive(Clone, Debug)]
+pub(crate) struct Half {
     size: usize,
     tiles: Vec<Tile>,
     arch: Arch,
 }
 
-impl Symmetric {
-    pub fn new(a: ArrayView2<f64>) -> Self {
+impl Half {
+    fn new(a: ArrayView2<f64>) -> Self {
         let size = a.nrows();
         let tile = |(top, left): (usize, usize)| {
             let share = if top == left { 0.5 } else { 1.0 };
@@ -32,8 +59,7 @@ impl Symmetric {
         Self { size, tiles: corners.map(tile).collect(), arch: Arch::new() }
     }
 
-    /// y ← Ax.
-    pub fn times(&self, x: &[f64], y: &mut [f64]) {
+    fn times(&self, x: &[f64], y: &mut [f64]) {
         thread_local!(static PADDED: RefCell<Vec<[f64; TILE]>> = const { RefCell::new(Vec::new()) });
         PADDED.with_borrow_mut(|padded| {
             let bands = self.size.div_ceil(TILE);

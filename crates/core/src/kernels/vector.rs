@@ -68,3 +68,18 @@ fn prefetch_one(value: &f64) {
 pub(crate) fn slice(vector: &crate::Vector) -> &[f64] {
     vector.as_slice().expect("a contiguous vector")
 }
+
+/// As [`slice`].
+#[inline]
+pub(crate) fn slice_mut(vector: &mut crate::Vector) -> &mut [f64] {
+    vector.as_slice_mut().expect("a contiguous vector")
+}
+
+/// aᵀb outside a dispatched function, for vectors so short that a call would cost as much.
+#[inline(always)]
+pub(crate) fn inner(a: &[f64], b: &[f64]) -> f64 {
+    let (a, a_tail) = a.as_chunks::<4>();
+    let (b, b_tail) = b.as_chunks::<4>();
+    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|k| sums[k] + a[k] * b[k]));
+    a_tail.iter().zip(b_tail).fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, (a, b)| sum + a * b)
+}

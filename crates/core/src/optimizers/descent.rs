@@ -1,10 +1,8 @@
 //! The descent loop.
 
-use ndarray::Zip;
-
 use super::{Objective, Point, StepRule, Stop, Stopping};
 use crate::Vector;
-use crate::kernels::vector::slice;
+use crate::kernels::vector::{slice, slice_mut};
 
 /// One step of a run, as an observer sees it.
 #[derive(Clone, Copy)]
@@ -90,7 +88,8 @@ pub fn minimize(
 ) -> Outcome {
     let mut downhill = |here: &Point, x: &mut Vector| {
         let alpha = rule.step_length(f, here)?;
-        Zip::from(x).and(&here.x).and(&here.gradient).for_each(|to, from, slope| *to = from - alpha * slope);
+        let entries = slice_mut(x).iter_mut().zip(slice(&here.x)).zip(slice(&here.gradient));
+        entries.for_each(|((to, from), slope)| *to = from - alpha * slope);
         Some(alpha)
     };
     iterate(f, x0, &mut downhill, until, observe)
@@ -111,7 +110,7 @@ pub fn iterate(
     let mut next = here.clone();
     let start = here.value;
     for i in 1..=until.max_iterations {
-        if here.gradient.iter().all(|&slope| slope == 0.0) {
+        if slice(&here.gradient).iter().all(|&slope| slope == 0.0) {
             return Outcome::new(Stop::Converged, i - 1, here);
         }
         let Some(alpha) = advance(&here, &mut next.x) else {

@@ -1,56 +1,66 @@
 //! An epoch of SGD in a fixed order is one map w ↦ Aw + b. Once that is known, more epochs cost next to nothing.
 
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 
+use crate::kernels::panels::{Line, PANEL};
+use crate::kernels::small::{Small, combination};
+use crate::kernels::vector::{slice, slice_mut};
 use crate::{Matrix, Vector};
-
-const LANES: usize = 8;
 
 /// The updates w ← w − (wᵀxᵢ − yᵢ)·gᵢ for all rows in turn, where plain SGD has the gains gᵢ = ηxᵢ.
 #[derive(Clone, Debug)]
 pub struct EpochMap {
-    /// [A | b].
-    matrix: Matrix,
+    a: Small,
+    b: Vector,
 }
 
 impl EpochMap {
-    /// `x` has its column of ones, and `gains` its shape.
-    pub fn new(x: &Matrix, y: &Vector, gains: &Matrix) -> Self {
-        let size = x.ncols();
-        let [x, gains] = [x, gains].map(|matrix| matrix.as_standard_layout());
-        let [x, gains] = [&x, &gains].map(|matrix| matrix.as_slice().expect("a row-major matrix").chunks_exact(size));
-        let mut matrix = Matrix::zeros((size, size + 1));
+    /// For so many weights. `row` sets xᵢ, with its leading 1, and gᵢ, for each i in turn.
+    pub fn new(size: usize, y: &[f64], row: &mut dyn FnMut(usize, &mut [f64], &mut [f64])) -> Self {
         // Each column of [I | 0] goes through the updates as weights would, eight side by side. Only b's sees y.
-        for first in (0..=size).step_by(LANES) {
-            let unit = |j: usize| -> [f64; LANES] { std::array::from_fn(|lane| f64::from(first + lane == j)) };
-            let mut columns: Vec<[f64; LANES]> = (0..size).map(unit).collect();
-            let sees_y = unit(size);
-            Arch::new().dispatch(
-                #[inline(always)]
-                || {
-                    for ((x, gains), y) in x.clone().zip(gains.clone()).zip(y) {
-                        let mut errors = sees_y.map(|share| -share * y);
-                        columns.iter().zip(x).for_each(|(w, &x)| add_multiple(&mut errors, x, w));
-                        columns.iter_mut().zip(gains).for_each(|(w, gain)| add_multiple(w, -gain, &errors));
-                    }
-                },
-            );
-            for (mut row, values) in matrix.rows_mut().into_iter().zip(columns) {
-                row.iter_mut().skip(first).zip(values).for_each(|(entry, value)| *entry = value);
-            }
-        }
-        Self { matrix }
+        let unit = |first: usize, j: usize| Line(std::array::from_fn(|lane| f64::from(first + lane == j)));
+        let band = |first: usize| ((0..size).map(|j| unit(first, j)).collect(), unit(first, size));
+        let mut bands: Vec<Band> = (0..=size).step_by(PANEL).map(band).collect();
+        Arch::new().dispatch(Updates { bands: &mut bands, size, y, row });
+        let entry = |i: usize, j: usize| bands[j / PANEL].0[i].0[j % PANEL];
+        let a = Matrix::from_shape_fn((size, size), |(i, j)| entry(i, j));
+        Self { a: Small::new(a.view()), b: Vector::from_shape_fn(size, |i| entry(i, size)) }
     }
 
     /// Sets `next` to the weights one epoch after `w`.
     pub fn apply(&self, w: &Vector, next: &mut Vector) {
-        for (next, row) in next.iter_mut().zip(self.matrix.rows()) {
-            *next = row.iter().zip(w).map(|(a, w)| a * w).sum::<f64>() + row[w.len()];
-        }
+        let next = slice_mut(next);
+        self.a.times(slice(w), next);
+        next.iter_mut().zip(slice(&self.b)).for_each(|(next, b)| *next += b);
     }
 }
 
-#[inline(always)]
-fn add_multiple(sums: &mut [f64; LANES], factor: f64, values: &[f64; LANES]) {
-    *sums = std::array::from_fn(|lane| sums[lane] + factor * values[lane]);
+/// Eight columns of [A | b], row by row, and a 1 for the one of them that sees y.
+type Band = (Vec<Line>, Line);
+
+struct Updates<'a> {
+    bands: &'a mut [Band],
+    size: usize,
+    y: &'a [f64],
+    row: &'a mut dyn FnMut(usize, &mut [f64], &mut [f64]),
+}
+
+impl WithSimd for Updates<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let mut x = vec![0.0; self.size];
+        let mut gains = vec![0.0; self.size];
+        for (i, y) in self.y.iter().enumerate() {
+            (self.row)(i, &mut x, &mut gains);
+            for (weights, sees_y) in self.bands.iter_mut() {
+                let mut errors = combination(simd, weights, &x);
+                errors.add_multiple(simd, -y, sees_y);
+                for (w, gain) in weights.iter_mut().zip(&gains) {
+                    w.add_multiple(simd, -gain, &errors);
+                }
+            }
+        }
+    }
 }

@@ -12,7 +12,7 @@ mod stopping;
 
 pub use descent::{Advance, Outcome, Step, iterate, minimize};
 pub use epoch_map::EpochMap;
-pub use objective::{Objective, Point};
+pub use objective::{Downhill, Objective, Point};
 pub use sgd::{Order, Sgd, minimize_stochastic};
 pub use step_rules::{Armijo, BoldDriver, Fixed, StepRule, round_step};
 pub use stopping::{Stop, Stopping};

@@ -35,8 +35,32 @@ pub trait Objective {
         from.value - to.value
     }
 
-    /// α ↦ f(x) − f(x − α∇f(x)), which a line search tries again and again.
-    fn downhill<'a>(&'a self, here: &'a Point) -> Box<dyn Fn(f64) -> f64 + 'a> {
-        Box::new(move |alpha| here.value - self.at(&here.x - alpha * &here.gradient).value)
+    /// f along −∇f(x), which a line search tries again and again.
+    fn downhill<'a>(&'a self, here: &'a Point) -> Downhill<'a> {
+        Downhill::Any(Box::new(move |alpha| here.value - self.at(&here.x - alpha * &here.gradient).value))
+    }
+}
+
+/// α ↦ f(x) − f(x + αd), for d = −∇f(x).
+pub enum Downhill<'a> {
+    /// Each trial evaluates f.
+    Any(Box<dyn Fn(f64) -> f64 + 'a>),
+    /// On a quadratic, a trial costs O(1), and subtracts no two nearly equal values.
+    Parabola {
+        /// dᵀd.
+        slope: f64,
+        /// dᵀHd.
+        curvature: f64,
+    },
+}
+
+impl Downhill<'_> {
+    /// What a step of length α takes off f.
+    #[inline]
+    pub fn decrease(&self, alpha: f64) -> f64 {
+        match self {
+            Self::Any(decrease) => decrease(alpha),
+            Self::Parabola { slope, curvature } => alpha * (slope - 0.5 * alpha * curvature),
+        }
     }
 }

@@ -54,9 +54,8 @@ pub struct Sgd<'a> {
 impl<'a> Sgd<'a> {
     /// Needs η > 0. Rows that do not lie side by side in memory are copied so that they do.
     pub fn new(samples: &'a Samples, eta: f64, order: Order) -> Result<Self> {
-        let x = &samples.x;
+        let x = samples.x.written_out();
         let y = samples.y.as_standard_layout();
-        let x = if x.sparse.width() == 0 { x.numbers.as_standard_layout() } else { x.to_matrix().into() };
         let mut shuffler = match order {
             Order::Given => None,
             Order::Shuffled { seed } => Some(SmallRng::seed_from_u64(seed)),

@@ -2,6 +2,7 @@
 
 use super::{Objective, Point};
 use crate::error::{fraction, positive};
+use crate::kernels::vector::{inner, slice};
 use crate::{Result, Vector};
 
 /// A rule that chooses the step length α.
@@ -44,7 +45,8 @@ impl Backtracking {
 
     /// The first α from `start` down that is accepted, unless it would move x by no more than its rounding error.
     fn search(&mut self, here: &Point, start: f64, accept: impl Fn(f64) -> bool) -> Option<f64> {
-        let max_abs = |v: &Vector| v.fold(0.0, |max, value| value.abs().max(max));
+        let max_abs =
+            |v: &Vector| slice(v).iter().fold(0.0, |max, value| if value.abs() > max { value.abs() } else { max });
         let shortest = 4.0 * f64::EPSILON * max_abs(&here.x) / max_abs(&here.gradient);
         let mut alpha = start;
         while alpha > shortest.max(f64::MIN_POSITIVE) {
@@ -79,9 +81,9 @@ impl Armijo {
 
 impl StepRule for Armijo {
     fn step_length(&mut self, f: &dyn Objective, here: &Point) -> Option<f64> {
-        let decrease = f.downhill(here);
-        let slope = here.gradient.dot(&here.gradient);
-        self.search.search(here, 1.0, |alpha| decrease(alpha) >= alpha * self.delta * slope)
+        let downhill = f.downhill(here);
+        let slope = inner(slice(&here.gradient), slice(&here.gradient));
+        self.search.search(here, 1.0, |alpha| downhill.decrease(alpha) >= alpha * self.delta * slope)
     }
 
     fn trials(&self) -> usize {
@@ -118,8 +120,8 @@ impl Default for BoldDriver {
 
 impl StepRule for BoldDriver {
     fn step_length(&mut self, f: &dyn Objective, here: &Point) -> Option<f64> {
-        let decrease = f.downhill(here);
-        let alpha = self.search.search(here, self.next, |alpha| decrease(alpha) > 0.0)?;
+        let downhill = f.downhill(here);
+        let alpha = self.search.search(here, self.next, |alpha| downhill.decrease(alpha) > 0.0)?;
         self.next = self.growth.map_or(self.next, |growth| growth * alpha);
         Some(alpha)
     }

@@ -99,6 +99,10 @@ impl Stopping {
             Test::StepNorm(epsilon) => step.changes().map(|change| change * change).sum::<f64>().sqrt() < *epsilon,
             Test::Gap { optimum, gap } => step.to.gap(optimum) <= *gap,
         };
-        if converged { Some(Stop::Converged) } else { (step.from.x == step.to.x).then_some(Stop::NoDescentStep) }
+        if converged {
+            Some(Stop::Converged)
+        } else {
+            step.changes().all(|change| change == 0.0).then_some(Stop::NoDescentStep)
+        }
     }
 }

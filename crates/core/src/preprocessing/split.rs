@@ -21,11 +21,13 @@ pub fn permutation(n: usize, seed: Option<u32>) -> Vec<usize> {
     let Some(mut rng) = seed.map(Mt::new) else {
         return order;
     };
-    for i in (1..n).rev() {
+    let mut i = n.saturating_sub(1);
+    while i > 0 {
         // A draw up to i: keep as many bits as i has, and draw again if that is still too large.
-        let mask = (i + 1).next_power_of_two() - 1;
-        let j = std::iter::repeat_with(|| rng.next_u32() as usize & mask).find(|&j| j <= i);
-        order.swap(i, j.unwrap_or(i));
+        // Without a branch, which no CPU could foresee.
+        let j = rng.next_u32() as usize & (usize::MAX >> i.leading_zeros());
+        order.swap(i, j.min(i));
+        i -= usize::from(j <= i);
     }
     order
 }

@@ -56,7 +56,8 @@ impl Standardizer {
         Self { std: self.std * (rows as f64 / (rows as f64 - 1.0).max(1.0)).sqrt(), ..self }
     }
 
-    fn factors(&self) -> Vector {
+    /// 1/σ, or 0 for a constant column.
+    pub fn factors(&self) -> Vector {
         self.std.mapv(|std| if std > 0.0 { 1.0 / std } else { 0.0 })
     }
 

@@ -6,8 +6,9 @@ use super::Spectrum;
 use crate::error::non_negative;
 use crate::kernels::cholesky::Cholesky;
 use crate::kernels::symmetric::Symmetric;
-use crate::kernels::vector::slice;
-use crate::optimizers::{Objective, Point};
+use crate::kernels::vector::{inner, slice, slice_mut};
+use crate::kernels::{for_each_row, from_rows};
+use crate::optimizers::{Downhill, Objective, Point};
 use crate::{Error, Matrix, Result, Samples, Summary, Vector};
 
 /// f(w) = c·(SSE + λ‖w‖²), where SSE = Σ(ŷ − y)² and the penalty leaves out the bias w₀.
@@ -66,32 +67,27 @@ impl Loss {
     /// Sets f and ∇f = 2c·(Xᵀ(ŷ − y) + λw), given SSE, and Xᵀ(ŷ − y) in the place of the gradient.
     fn complete(&self, rows: usize, sse: f64, point: &mut Point) {
         let c = self.scale(rows);
+        let w = slice(&point.x);
+        let gradient = slice_mut(&mut point.gradient);
         if self.lambda > 0.0 {
-            let penalized = s![self.first_penalized..];
-            point.gradient.slice_mut(penalized).scaled_add(self.lambda, &point.x.slice(penalized));
+            gradient.iter_mut().zip(w).skip(self.first_penalized).for_each(|(slope, w)| *slope += self.lambda * w);
         }
+        gradient.iter_mut().for_each(|slope| *slope *= 2.0 * c);
         if !self.bias {
-            point.gradient[0] = 0.0;
+            gradient[0] = 0.0;
         }
-        point.gradient *= 2.0 * c;
-        point.value = c * (sse + self.penalty(&point.x));
+        point.value = c * (sse + self.penalty(w));
     }
 
     /// Along d = −∇f the loss is a parabola: f(x) − f(x + αd) = α·dᵀd − ½α²·dᵀHd, with dᵀHd = 2c·(‖Xd‖² + λ‖d‖²).
-    ///
-    /// Given ‖Xd‖², a trial then costs O(1), and subtracts no two nearly equal losses.
-    fn parabola(&self, rows: usize, d: &Vector, moved: f64) -> Box<dyn Fn(f64) -> f64> {
-        let slope = d.dot(d);
-        let curvature = 2.0 * self.scale(rows) * (moved + self.penalty(d));
-        Box::new(move |alpha| alpha * (slope - 0.5 * alpha * curvature))
+    /// `moved` is ‖Xd‖².
+    fn parabola(&self, rows: usize, d: &[f64], moved: f64) -> Downhill<'static> {
+        Downhill::Parabola { slope: inner(d, d), curvature: 2.0 * self.scale(rows) * (moved + self.penalty(d)) }
     }
 
-    fn penalty(&self, weights: &Vector) -> f64 {
-        if self.lambda == 0.0 {
-            return 0.0;
-        }
-        let w = weights.slice(s![self.first_penalized..]);
-        self.lambda * w.dot(&w)
+    fn penalty(&self, weights: &[f64]) -> f64 {
+        let w = &weights[self.first_penalized..];
+        if self.lambda == 0.0 { 0.0 } else { self.lambda * inner(w, w) }
     }
 }
 
@@ -123,7 +119,7 @@ impl Objective for RowLoss {
         let errors = self.x.dot(&w) - &self.y;
         let mut gradient = Vector::zeros(w.len());
         self.x.rows().into_iter().zip(&errors).for_each(|(x, &error)| gradient.scaled_add(error, &x));
-        let mut point = Point { x: w, value: 0.0, gradient };
+        let mut point = Point { x: w.as_standard_layout().into_owned(), value: 0.0, gradient };
         self.loss.complete(self.y.len(), errors.dot(&errors), &mut point);
         point
     }
@@ -132,8 +128,8 @@ impl Objective for RowLoss {
         quadratic_decrease(from, to)
     }
 
-    fn downhill<'a>(&'a self, here: &'a Point) -> Box<dyn Fn(f64) -> f64 + 'a> {
-        self.loss.parabola(self.y.len(), &here.gradient, self.x.dot(&here.gradient).pow2().sum())
+    fn downhill<'a>(&'a self, here: &'a Point) -> Downhill<'a> {
+        self.loss.parabola(self.y.len(), slice(&here.gradient), self.x.dot(&here.gradient).pow2().sum())
     }
 }
 
@@ -146,9 +142,9 @@ pub struct SummaryLoss {
     rows: usize,
     mass: f64,
     xx: Symmetric,
-    xy: Vector,
+    xy: Vec<f64>,
     yy: f64,
-    mean_x: Vector,
+    mean_x: Vec<f64>,
     mean_y: f64,
     loss: Loss,
 }
@@ -175,9 +171,10 @@ impl SummaryLoss {
 
     /// ‖Xd‖²: how far a change d of the weights moves the predictions.
     pub fn moved(&self, d: &Vector) -> f64 {
-        let mut product = vec![0.0; d.len()];
-        self.xx.times(slice(d), &mut product);
-        d.dot(&Vector::from(product)) + self.mass * d.dot(&self.mean_x).powi(2)
+        let d = slice(d);
+        let mut product = d.to_vec();
+        self.xx.times(d, &mut product);
+        inner(d, &product) + self.mass * inner(d, &self.mean_x).powi(2)
     }
 }
 
@@ -189,13 +186,14 @@ impl Objective for SummaryLoss {
     }
 
     fn evaluate(&self, point: &mut Point) {
-        let w = &point.x;
+        let w = slice(&point.x);
+        let gradient = slice_mut(&mut point.gradient);
         let n = self.mass;
-        let mean_error = w.dot(&self.mean_x) - self.mean_y;
-        self.xx.times(slice(w), point.gradient.as_slice_mut().expect("a contiguous gradient"));
-        point.gradient -= &self.xy;
-        let about_means = w.dot(&point.gradient) - w.dot(&self.xy) + self.yy;
-        point.gradient.scaled_add(n * mean_error, &self.mean_x);
+        let mean_error = inner(w, &self.mean_x) - self.mean_y;
+        self.xx.times(w, gradient);
+        gradient.iter_mut().zip(&self.xy).for_each(|(slope, xy)| *slope -= xy);
+        let about_means = inner(w, gradient) - inner(w, &self.xy) + self.yy;
+        gradient.iter_mut().zip(&self.mean_x).for_each(|(slope, mean)| *slope += n * mean_error * mean);
         // Rounding can take a perfect fit below zero; `abs`, unlike `max`, lets NaN through.
         self.loss.complete(self.rows, about_means.abs() + n * mean_error * mean_error, point);
     }
@@ -204,28 +202,34 @@ impl Objective for SummaryLoss {
         quadratic_decrease(from, to)
     }
 
-    fn downhill<'a>(&'a self, here: &'a Point) -> Box<dyn Fn(f64) -> f64 + 'a> {
-        self.loss.parabola(self.rows, &here.gradient, self.moved(&here.gradient))
+    fn downhill<'a>(&'a self, here: &'a Point) -> Downhill<'a> {
+        self.loss.parabola(self.rows, slice(&here.gradient), self.moved(&here.gradient))
     }
 }
 
 /// Cₓₓ with a first row and column of zeros, for the constant column.
 fn with_constant_column(summary: &Summary) -> Matrix {
-    let mut xx = Matrix::zeros(summary.cross.dim());
-    xx.slice_mut(s![1.., 1..]).assign(&summary.xx());
-    xx
+    let size = summary.features() + 1;
+    let cross = summary.cross.as_slice().expect("a row-major matrix");
+    from_rows((size, size), |i, row| {
+        if i > 0 {
+            row[1..].copy_from_slice(&cross[(i - 1) * size..][..size - 1]);
+        }
+    })
 }
 
 impl Loss {
     /// H = 2c·(XᵀX + λI), the bias included.
     pub fn hessian(&self, summary: &Summary) -> Matrix {
-        let mean: Vector = [1.0].into_iter().chain(summary.means()).collect();
+        let mean: Vec<f64> = [1.0].into_iter().chain(summary.means()).collect();
+        let twice_c = 2.0 * self.scale(summary.rows());
         let mut hessian = with_constant_column(summary);
-        for (i, mut row) in hessian.rows_mut().into_iter().enumerate() {
-            row.scaled_add(summary.mass() * mean[i], &mean);
+        for_each_row(&mut hessian, |i, row| {
+            row.iter_mut().zip(&mean).for_each(|(entry, of_j)| *entry += summary.mass() * mean[i] * of_j);
             row[i] += if i >= self.first_penalized { self.lambda } else { 0.0 };
-        }
-        hessian * (2.0 * self.scale(summary.rows()))
+            row.iter_mut().for_each(|entry| *entry *= twice_c);
+        });
+        hessian
     }
 
     /// The same over the weights that move, and the first of those.

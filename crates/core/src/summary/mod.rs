@@ -4,10 +4,11 @@ mod block;
 mod moments;
 mod weighted;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView1, ArrayView2, s};
 use rayon::prelude::*;
 
 use crate::kernels::extended::Extended;
+use crate::kernels::vector::inner;
 use crate::kernels::{for_each_row, from_rows};
 use crate::{Batches, Error, Result, Samples, Vector};
 use block::Rows;
@@ -131,21 +132,23 @@ impl Summary {
 
     /// The summary that the columns (xⱼ − shiftⱼ)·factorⱼ would have.
     pub(crate) fn transformed(&self, shift: &Vector, factor: &Vector) -> Self {
-        let factor: Vector = factor.iter().copied().chain([1.0]).collect();
+        let factor: Vec<f64> = factor.iter().copied().chain([1.0]).collect();
         let shifts = shift.iter().copied().chain([0.0]);
         let moved = |((&mean, shift), &factor): ((&Extended, f64), &f64)| {
             (mean - Extended::from(shift)) * Extended::from(factor)
         };
-        let cross = &self.cross * &factor * factor.view().insert_axis(Axis(1));
+        let mut cross = self.cross.clone();
+        for_each_row(&mut cross, |i, row| row.iter_mut().zip(&factor).for_each(|(c, of_j)| *c = *c * of_j * factor[i]));
         Self { mean: self.mean.iter().zip(shifts).zip(&factor).map(moved).collect(), cross, ..*self }
     }
 
     /// SSE by the formula above. Its absolute error is about ε·Cᵧᵧ, so judge a nearly perfect fit on the rows.
     pub fn sse(&self, weights: &Vector) -> f64 {
         // With v = (w, −1), the first three terms are vᵀCv.
-        let v: Vector = weights.iter().skip(1).copied().chain([-1.0]).collect();
+        let v: Vec<f64> = weights.iter().skip(1).copied().chain([-1.0]).collect();
         let mean_error = weights[0] + v.iter().zip(&self.mean).map(|(v, mean)| v * mean.0).sum::<f64>();
-        let about_means: f64 = self.cross.rows().into_iter().zip(&v).map(|(row, factor)| factor * row.dot(&v)).sum();
+        let rows = self.cross.as_slice().expect("a row-major matrix").chunks_exact(v.len());
+        let about_means: f64 = rows.zip(&v).map(|(row, factor)| factor * inner(row, &v)).sum();
         about_means.max(0.0) + self.mass() * mean_error.powi(2)
     }
 
