@@ -21,7 +21,7 @@ impl Object for Facts {
         let spectrum = || run.spectrum().ok();
         let steps_to_shrink = |factor: f64| Some(spectrum()?.steps_to_shrink(run.rate()?, factor));
         Some(match key.as_str()? {
-            "names" => ["bias".to_owned()].into_iter().chain(prepared.encoder.names()).collect::<Vec<_>>().into(),
+            "names" => ["bias".to_owned()].into_iter().chain(prepared.encoder().names()).collect::<Vec<_>>().into(),
             "train_rows" => prepared.train_rows().len().into(),
             "test_rows" => prepared.test_rows().len().into(),
             "mean" => prepared.scaler.mean.to_vec().into(),

@@ -58,7 +58,7 @@ fn standardized(settings: &Settings, lab: &Lab) -> Result<Standardized> {
     let after = fitlab_core::Summary::of(rows.train())?;
     let rounded = |values: Vector| values.mapv(|value| (value * 1e12).round() / 1e12 + 0.0);
     Ok(Standardized {
-        features: rows.encoder.names(),
+        features: rows.encoder().names(),
         mean: rounded(after.means()),
         variance: rounded(after.variances()),
     })

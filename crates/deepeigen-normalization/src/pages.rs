@@ -33,7 +33,7 @@ pub fn features(settings: &Settings, lab: &Lab) -> Result<Page> {
     let rows = exact.prepared();
     let fit = LeastSquares::ordinary().fit(rows.train())?;
     let errors: Vec<_> =
-        fit.coefficients(&rows.encoder, Uncertainty::of(&fit).as_ref()).iter().map(|it| it.std_error).collect();
+        fit.coefficients(rows.encoder(), Uncertainty::of(&fit).as_ref()).iter().map(|it| it.std_error).collect();
     let largest = feature(lab).as_numbers().unwrap_or_default().iter().fold(0.0, |most, x| x.abs().max(most));
     let plot = cubics(lab, &[("least squares", Colour::Blue, &exact)])?;
     Ok(page! { exact => facts(&exact), errors, largest, noise => fit.mse().sqrt() }.figure("optimum", [plot]))

@@ -38,6 +38,8 @@ pub(crate) struct Match {
     pub is_answered: bool,
     /// Whether something differs by more than a guess would.
     pub is_far: bool,
+    /// Whether points are given that may be those of a curve like the computed one.
+    pub has_near_curve: bool,
     /// Each number that agrees, and by how many more digits than a guess would.
     pub evidence: Vec<(f64, f64)>,
     pub has_fractions: bool,
@@ -65,6 +67,7 @@ impl Match {
         self.is_incomplete |= other.is_incomplete;
         self.is_answered |= other.is_answered;
         self.is_far |= other.is_far;
+        self.has_near_curve |= other.has_near_curve;
         self.has_fractions |= other.has_fractions;
         self.evidence.extend(other.evidence);
         self.entries.iter_mut().zip(other.entries).for_each(|(entries, more)| entries.extend(more));
@@ -261,8 +264,9 @@ impl Comparer {
             Given::Table(entries) => entries.iter().map(entry).collect(),
             _ => given.vector().iter().map(pair).collect(),
         };
-        let evidence = points.and_then(|points| curve::evidence(curve, &points));
+        let evidence = points.and_then(|points| curve::evidence(curve, &points, self.terms.slack));
         self.found.has_fractions = true;
+        self.found.has_near_curve = true;
         evidence.map(|evidence| self.found.evidence.extend(evidence)).is_some()
     }
 }

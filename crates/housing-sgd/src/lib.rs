@@ -186,7 +186,7 @@ struct Size {
 }
 
 fn size(settings: &Settings, lab: &Lab) -> Result<Size> {
-    Ok(Size { rows: lab.tables()[0].rows.rows(), features: lab.prepare(&settings.recipe())?.encoder.features() })
+    Ok(Size { rows: lab.tables()[0].rows.rows(), features: lab.prepare(&settings.recipe())?.encoder().features() })
 }
 
 #[derive(Answer)]

@@ -1,23 +1,33 @@
 //! The tables, and every stage that has been computed from them, so that two recipes share what they have in common.
 
-use std::ops::RangeInclusive;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use foldhash::HashMap;
+use fitlab_core::Summary;
+use fitlab_core::preprocessing::{Levels, k_fold};
+use fitlab_core::regression::CrossValidation;
 
+use crate::columns::Columns;
+use crate::memo::Memo;
 use crate::recipe::key;
 use crate::rows::{Encoded, Sides};
 use crate::training::{Trained, Trainer};
-use crate::{Bias, Encoding, Engine, Prepared, Reading, Recipe, Result, ScaledOn, Scaling, Subset, Table};
+use crate::{
+    Bias, Encoding, Engine, Prepared, Reading, Recipe, Result, ScaledOn, Scaling, Subset, Table, Trace, claim,
+};
 
 pub struct Bench {
     pub tables: Arc<[Table]>,
     pub engine: Engine,
     encoded: Memo<Encoded>,
     sides: Memo<Sides>,
+    /// Apart from the splits, which are fewer and serve every student.
+    subsets: Memo<Sides>,
+    folds: Memo<Vec<Vec<usize>>>,
+    columns: Memo<Columns>,
     prepared: Memo<Prepared>,
     trained: Memo<Trained>,
-    attainable: Memo<RangeInclusive<f64>>,
+    redrawn: Memo<f64>,
+    pub(crate) glances: Memo<(CrossValidation, Trace)>,
 }
 
 impl Bench {
@@ -27,9 +37,13 @@ impl Bench {
             engine,
             encoded: Memo::default(),
             sides: Memo::default(),
+            subsets: Memo::default(),
+            folds: Memo::default(),
+            columns: Memo::default(),
             prepared: Memo::default(),
             trained: Memo::default(),
-            attainable: Memo::default(),
+            redrawn: Memo::default(),
+            glances: Memo::default(),
         }
     }
 
@@ -85,38 +99,59 @@ impl Bench {
     }
 
     pub(crate) fn prepared(&self, recipe: &Recipe) -> Result<Arc<Prepared>> {
-        let prepare =
-            || Ok(Prepared::new(self.sides(recipe, recipe.subset)?, &*self.sides(recipe, Subset::All)?, recipe));
-        self.prepared.get(Self::key_of_columns(recipe), prepare, |prepared| size(prepared.summary.features(), 0))
+        let prepare = || {
+            let all_folds = self.sides(recipe, Subset::All)?;
+            let sides =
+                if recipe.subset == Subset::All { all_folds.clone() } else { self.sides(recipe, recipe.subset)? };
+            let seen = if recipe.encodes_before_split { &sides.encoded.summary } else { &sides.train_summary };
+            let columns = self.columns(recipe, &sides.encoded, seen)?;
+            Ok(Prepared::new(sides, &all_folds, columns, recipe))
+        };
+        let size = |prepared: &Prepared| size(prepared.summary.features(), prepared.summary.rows());
+        self.prepared.get(Self::key_of_columns(recipe), prepare, size)
+    }
+
+    /// Those that the rows behind `seen` call for. Most splits see the same levels.
+    fn columns(&self, recipe: &Recipe, encoded: &Encoded, seen: &Summary) -> Result<Arc<Columns>> {
+        let levels = if recipe.encoding == Encoding::FullOneHot { Levels::All } else { Levels::DropFirst };
+        let is_seen: Vec<bool> = seen.means().iter().skip(encoded.numeric).map(|&share| share > 0.0).collect();
+        let key = key(&(Self::rows_of(recipe), recipe.encoding, is_seen));
+        self.columns.get(key, || Ok(encoded.encoder.refit(seen, levels)), |(_, columns)| 20 * columns.len())
     }
 
     fn sides(&self, recipe: &Recipe, subset: Subset) -> Result<Arc<Sides>> {
         let table = &self.tables[recipe.table];
-        let split = || {
-            if subset != Subset::All {
-                return self.sides(recipe, Subset::All)?.subset(subset);
+        let split = || match subset {
+            Subset::All => {
+                let encoded = self.encoded.get(key(&Self::rows_of(recipe)), || Encoded::new(table, recipe), |_| 0)?;
+                Sides::split(encoded, table, &recipe.split)
             }
-            let encoded = self.encoded.get(key(&Self::rows_of(recipe)), || Encoded::new(table, recipe), |_| 0)?;
-            Sides::split(encoded, table, &recipe.split)
+            Subset::Fold { number, of, seed } => {
+                let all = self.sides(recipe, Subset::All)?;
+                let n = all.train.len();
+                all.holding_out(&self.folds.get(key(&(n, of, seed)), || Ok(k_fold(n, of, seed)?), |_| n)?[number])
+            }
+            Subset::Resample { number, seed } => self.sides(recipe, Subset::All)?.resampled(number, seed),
         };
         let size = |sides: &Sides| size(sides.train_summary.features(), table.rows.rows());
-        self.sides.get(key(&(Self::rows_of(recipe), &recipe.split, subset)), split, size)
+        let memo = if subset == Subset::All { &self.sides } else { &self.subsets };
+        memo.get(key(&(Self::rows_of(recipe), &recipe.split, subset)), split, size)
     }
 
     pub(crate) fn trainer(&self, recipe: Recipe) -> Result<Trainer> {
         Ok(Trainer { prepared: self.prepared(&recipe)?, recipe, engine: self.engine })
     }
 
-    pub(crate) fn attainable(
-        &self,
-        trainer: &Trainer,
-        draws: u32,
-        find: fn(&Trainer, u32) -> Result<RangeInclusive<f64>>,
-    ) -> Result<Arc<RangeInclusive<f64>>> {
-        self.attainable.get(key(&(&trainer.recipe, draws)), || find(trainer, draws), |_| 100)
+    /// The final loss of `trainer` under the draws of one more `seed`.
+    pub(crate) fn redrawn_loss(&self, trainer: &Trainer, seed: u32) -> Result<f64> {
+        self.redrawn.get(key(&(&trainer.recipe, seed)), || claim::redrawn_loss(trainer, seed), |_| 50).map(|loss| *loss)
     }
 
     pub(crate) fn trained(&self, key: Vec<u8>, recipe: Recipe) -> Result<Arc<Trained>> {
+        // A check solves for a minimum as fast as it could look it up.
+        if self.engine == Engine::Checking && recipe.method.ends_at_minimum() && recipe.penalty.lambda > 0.0 {
+            return self.trainer(recipe)?.finish().map(Arc::new);
+        }
         self.trained.get(key, || self.trainer(recipe)?.finish(), |trained| size(trained.outcome.end.x.len(), 0) / 4)
     }
 }
@@ -124,36 +159,4 @@ impl Bench {
 /// Roughly the numbers that a stage keeps alive.
 fn size(features: usize, rows: usize) -> usize {
     2 * features * features + rows + 500
-}
-
-/// Values by key. Two threads may compute the same one, which is harmless, where waiting could deadlock a thread pool.
-struct Memo<T>(Mutex<(ByKey<T>, usize)>);
-
-type ByKey<T> = HashMap<Vec<u8>, Arc<T>>;
-
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T> Memo<T> {
-    /// Once it holds this many numbers, it starts afresh.
-    const CAPACITY: usize = 1 << 23;
-
-    fn get(&self, key: Vec<u8>, compute: impl FnOnce() -> Result<T>, size: impl Fn(&T) -> usize) -> Result<Arc<T>> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = lock().0.get(&key) {
-            return Ok(known.clone());
-        }
-        let value = Arc::new(compute()?);
-        let (values, held) = &mut *lock();
-        if *held > Self::CAPACITY {
-            values.clear();
-            *held = 0;
-        }
-        *held += size(&value);
-        values.insert(key, value.clone());
-        Ok(value)
-    }
 }

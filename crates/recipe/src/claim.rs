@@ -44,9 +44,8 @@ impl Claim {
     pub(crate) fn as_run(&self, trainer: Trainer, bench: &Bench) -> Result<Trained> {
         let outcome =
             trainer.ended(self.ordered(&trainer)?.0, Stop::MaxIterations, trainer.recipe.stop.max_iterations)?;
-        let is_within = |draws: u32| {
-            bench.attainable(&trainer, draws, attainable).is_ok_and(|range| range.contains(&outcome.end.value))
-        };
+        let is_within =
+            |draws: u32| attainable(&trainer, bench, draws).is_ok_and(|range| range.contains(&outcome.end.value));
         if self.is_verified && !DRAWS.into_iter().any(is_within) {
             return Err(Error::Unsuitable("the method does not give this loss"));
         }
@@ -62,19 +61,10 @@ impl Claim {
 
 /// The losses that the method gives. Their excess over the minimum spreads evenly on a log scale.
 /// Our own runs span a range of it, and as much again is allowed on either side.
-fn attainable(trainer: &Trainer, draws: u32) -> Result<RangeInclusive<f64>> {
+fn attainable(trainer: &Trainer, bench: &Bench, draws: u32) -> Result<RangeInclusive<f64>> {
     let minimum = trainer.with(trainer.recipe.exact()).finish()?.outcome.end.value;
-    let mut excesses = Vec::new();
-    for seed in 0..draws {
-        let drawn = trainer.with(redrawn(&trainer.recipe, seed));
-        let is_shuffled = matches!(drawn.recipe.method, Method::Sgd { shuffle: Some(_), .. });
-        let end = if is_shuffled && seed % 2 == 1 {
-            with_replacement(&drawn, seed)?
-        } else {
-            drawn.finish()?.outcome.end.value
-        };
-        excesses.push(end - minimum);
-    }
+    let excesses = (0..draws).map(|seed| Ok(bench.redrawn_loss(trainer, seed)? - minimum));
+    let excesses = excesses.collect::<Result<Vec<f64>>>()?;
     let least = excesses.iter().copied().fold(f64::INFINITY, f64::min).max(1e-9 * minimum);
     let most = excesses.iter().copied().fold(least, f64::max);
     let width = 1.05 * most / least;
@@ -82,8 +72,12 @@ fn attainable(trainer: &Trainer, draws: u32) -> Result<RangeInclusive<f64>> {
     Ok(if has_converged { 0.0 } else { minimum + least / width }..=minimum + most * width)
 }
 
-/// The final loss where each update draws its sample anew, as many students have it.
-fn with_replacement(trainer: &Trainer, seed: u32) -> Result<f64> {
+/// The final loss under other draws. Every other seed draws each update's sample anew, as many students have it.
+pub(crate) fn redrawn_loss(trainer: &Trainer, seed: u32) -> Result<f64> {
+    let trainer = trainer.with(redrawn(&trainer.recipe, seed));
+    if seed.is_multiple_of(2) || !matches!(trainer.recipe.method, Method::Sgd { shuffle: Some(_), .. }) {
+        return Ok(trainer.finish()?.outcome.end.value);
+    }
     let rows = trainer.prepared.summary.rows();
     let sgd = trainer.sgd()?;
     let mut rng = SmallRng::seed_from_u64(seed.into());

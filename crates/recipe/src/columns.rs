@@ -3,22 +3,26 @@
 use std::sync::{Arc, OnceLock};
 
 use data::Labelled;
-use fitlab_core::preprocessing::{Encoder, Frame, Levels, Standardizer};
+use fitlab_core::optimizers::EpochMap;
+use fitlab_core::preprocessing::{Encoder, Frame, Standardizer};
 use fitlab_core::regression::{Loss, Spectrum};
-use fitlab_core::{Design, Samples, Summary, Vector};
+use fitlab_core::{Design, Matrix, Samples, Summary, Vector};
+use ndarray::{ArrayView2, Axis};
 
+use crate::memo::Memo;
 use crate::rows::Sides;
-use crate::{Encoding, HeldOutScaling, Recipe, Result, ScaledOn, Scaling};
+use crate::{HeldOutScaling, Recipe, Result, ScaledOn, Scaling};
+
+/// An encoder, and where its columns stand among those of every level.
+pub(crate) type Columns = (Encoder, Vec<usize>);
 
 /// The rows as training sees them.
 pub struct Prepared {
     pub(crate) sides: Arc<Sides>,
-    pub encoder: Encoder,
+    columns: Arc<Columns>,
     pub scaler: Standardizer,
     /// Of the scaled training rows.
     pub summary: Summary,
-    /// Where the encoder's columns stand among those of every level.
-    columns: Vec<usize>,
     scaling: Scaling,
     /// How many columns are scaled. One-hot columns come after the others.
     scaled: usize,
@@ -27,19 +31,17 @@ pub struct Prepared {
     test: [OnceLock<Option<Samples<'static>>>; 3],
     test_summary: [OnceLock<Option<Summary>>; 3],
     spectrum: OnceLock<Spectrum>,
+    pub(crate) epoch_maps: Memo<EpochMap>,
 }
 
 const IN_RANGE: &str = "the rows were encoded and summarized before";
 
 impl Prepared {
     /// `all_folds` are the sides before a fold was held out.
-    pub(crate) fn new(sides: Arc<Sides>, all_folds: &Sides, recipe: &Recipe) -> Self {
+    pub(crate) fn new(sides: Arc<Sides>, all_folds: &Sides, columns: Arc<Columns>, recipe: &Recipe) -> Self {
         let encoded = &sides.encoded;
-        let levels = if recipe.encoding == Encoding::FullOneHot { Levels::All } else { Levels::DropFirst };
-        let seen = if recipe.encodes_before_split { &encoded.summary } else { &sides.train_summary };
-        let (encoder, columns) = encoded.encoder.refit(seen, levels);
-        let numeric = encoded.samples.x().numbers().ncols();
-        let scaled = if recipe.scales_one_hot { columns.len() } else { numeric };
+        let positions = &columns.1;
+        let scaled = if recipe.scales_one_hot { positions.len() } else { encoded.numeric };
 
         let all: Vec<usize>;
         let (summary, rows) = match recipe.scaled_on {
@@ -50,12 +52,11 @@ impl Prepared {
                 (&encoded.summary, &all)
             }
         };
-        let scaler = fit_scaler(recipe.scaling, scaled, &summary.select(&columns), encoded.samples.x(), rows);
+        let scaler = fit_scaler(recipe.scaling, scaled, &summary.select(positions), encoded.numbers(), rows);
         Self {
-            summary: scaler.transform_summary(&sides.train_summary.select(&columns)),
+            summary: scaler.transform_summary(&sides.train_summary.select(positions)),
             scaling: recipe.scaling,
             sides,
-            encoder,
             scaler,
             columns,
             scaled,
@@ -63,7 +64,16 @@ impl Prepared {
             test: Default::default(),
             test_summary: Default::default(),
             spectrum: OnceLock::new(),
+            epoch_maps: Memo::default(),
         }
+    }
+
+    pub fn encoder(&self) -> &Encoder {
+        &self.columns.0
+    }
+
+    fn positions(&self) -> &[usize] {
+        &self.columns.1
     }
 
     pub fn train_rows(&self) -> &[usize] {
@@ -92,19 +102,19 @@ impl Prepared {
 
     pub(crate) fn test_summary(&self, how: HeldOutScaling) -> Option<&Summary> {
         let scaled =
-            || Some(self.test_scaler(how)?.transform_summary(&self.sides.test_summary()?.select(&self.columns)));
+            || Some(self.test_scaler(how)?.transform_summary(&self.sides.test_summary()?.select(self.positions())));
         self.test_summary[how as usize].get_or_init(scaled).as_ref()
     }
 
     /// Rows from elsewhere, encoded and scaled as held-out rows are.
     pub(crate) fn design(&self, frame: &Frame, how: HeldOutScaling) -> Result<Design<'static>> {
-        let x = self.encoder.encode(frame)?;
+        let x = self.encoder().encode(frame)?;
         Ok(match how {
             HeldOutScaling::AsTraining => self.scaler.transform(&x),
             HeldOutScaling::None => x,
             HeldOutScaling::Own => {
                 let summary = Summary::of(&Samples::new(x.clone(), Vector::zeros(x.rows()))?)?;
-                fit_scaler(self.scaling, self.scaled, &summary, &x, &Vec::from_iter(0..x.rows())).transform(&x)
+                fit_scaler(self.scaling, self.scaled, &summary, x.numbers(), &Vec::from_iter(0..x.rows())).transform(&x)
             }
         })
     }
@@ -120,28 +130,40 @@ impl Prepared {
     fn test_scaler(&self, how: HeldOutScaling) -> Option<Standardizer> {
         Some(match how {
             HeldOutScaling::AsTraining => self.scaler.clone(),
-            HeldOutScaling::None => Standardizer::identity(self.columns.len()),
+            HeldOutScaling::None => Standardizer::identity(self.positions().len()),
             HeldOutScaling::Own => {
-                let summary = self.sides.test_summary()?.select(&self.columns);
-                fit_scaler(self.scaling, self.scaled, &summary, self.sides.encoded.samples.x(), &self.sides.test)
+                let summary = self.sides.test_summary()?.select(self.positions());
+                fit_scaler(self.scaling, self.scaled, &summary, self.sides.encoded.numbers(), &self.sides.test)
             }
         })
     }
 
-    fn scaled_rows(&self, rows: &[usize], scaler: &Standardizer) -> Result<Samples<'static>> {
-        Ok(scaler.transform_samples(&self.raw(rows).encode(&self.encoder)?)?)
+    pub(crate) fn scaled_rows(&self, rows: &[usize], scaler: &Standardizer) -> Result<Samples<'static>> {
+        let all = &self.sides.encoded.samples;
+        let width = all.x().features();
+        let Some(values) = all.x().numbers().to_slice().filter(|values| values.len() == width * all.rows()) else {
+            return Ok(scaler.transform_samples(&self.raw(rows).encode(self.encoder())?)?);
+        };
+        // Where all columns are written out, one pass picks and scales them.
+        let columns = Vec::from_iter(self.positions().iter().zip(&scaler.mean).zip(scaler.factors()));
+        let mut x = Vec::with_capacity(rows.len() * columns.len());
+        for row in rows.iter().map(|&row| &values[row * width..][..width]) {
+            x.extend(columns.iter().map(|&((&j, mean), factor)| (row[j] - mean) * factor));
+        }
+        let x = Matrix::from_shape_vec((rows.len(), columns.len()), x).expect("one value per row and column");
+        Ok(Samples::new(x, all.y().select(Axis(0), rows))?)
     }
 }
 
-/// For the first `scaled` columns of `summary`, which is that of these `rows` of `x`.
-fn fit_scaler(scaling: Scaling, scaled: usize, summary: &Summary, x: &Design, rows: &[usize]) -> Standardizer {
+/// For the first `scaled` columns of `summary`, which is that of these `rows`. `x` has the numeric columns.
+fn fit_scaler(scaling: Scaling, scaled: usize, summary: &Summary, x: ArrayView2<f64>, rows: &[usize]) -> Standardizer {
     let mut scaler = Standardizer::identity(summary.features());
     match scaling {
         Scaling::Unscaled => {}
         Scaling::Standard => scaler = Standardizer::fit(summary),
         Scaling::SampleStd => scaler = Standardizer::fit(summary).with_sample_std(summary.rows()),
         Scaling::MinMax => {
-            for (j, column) in x.numbers().columns().into_iter().enumerate() {
+            for (j, column) in x.columns().into_iter().enumerate() {
                 let values = || rows.iter().map(|&row| column[row]);
                 scaler.mean[j] = values().fold(f64::INFINITY, f64::min);
                 scaler.std[j] = values().fold(f64::NEG_INFINITY, f64::max) - scaler.mean[j];

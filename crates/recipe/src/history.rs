@@ -1,7 +1,6 @@
 //! What happened at each step of a run. It is recorded by taking the steps again, and only when someone asks.
 
-use fitlab_core::Vector;
-use fitlab_core::optimizers::Objective;
+use fitlab_core::optimizers::{Objective, Point};
 use fitlab_core::regression::{Loss, SummaryLoss};
 
 use crate::Result;
@@ -28,23 +27,31 @@ impl History {
         let penalized = (trainer.lambda() > 0.0).then(|| SummaryLoss::new(&trainer.prepared.summary, Loss::MSE));
         let rows = trainer.prepared.summary.rows();
         let to_mse = 1.0 / (trainer.recipe.loss.scale(rows) * rows as f64);
-        let note = |history: &mut Self, w: &Vector, loss: f64| {
-            history.loss.push(loss);
-            history.train_mse.push(penalized.as_ref().map_or(loss * to_mse, |mse| mse.value(w)));
-            history.test_mse.extend(on_test.as_ref().map(|mse| mse.value(w)));
+        let mut here = f.at(trainer.start()?);
+        let mut next = here.clone();
+        let mut scratch = here.clone();
+        let mut note = |history: &mut Self, point: &Point| {
+            scratch.x.assign(&point.x);
+            let mut value = |mse: &SummaryLoss| {
+                mse.evaluate(&mut scratch);
+                scratch.value
+            };
+            history.loss.push(point.value);
+            history.train_mse.push(penalized.as_ref().map_or(point.value * to_mse, &mut value));
+            history.test_mse.extend(on_test.as_ref().map(value));
         };
 
         let mut history = Self::default();
-        let mut here = f.at(trainer.start()?);
-        note(&mut history, &here.x, here.value);
+        note(&mut history, &here);
         let (outcome, _) = trainer.train(&mut |alpha, w| {
-            let next = f.at(w.clone());
+            next.x.assign(w);
+            f.evaluate(&mut next);
             history.step_lengths.push(alpha);
-            history.changes.push(Objective::decrease(&*f, &here, &next).abs());
-            note(&mut history, w, next.value);
-            here = next;
+            history.changes.push(f.decrease(&here, &next).abs());
+            note(&mut history, &next);
+            std::mem::swap(&mut here, &mut next);
         })?;
-        outcome.refused.iter().for_each(|point| note(&mut history, &point.x, point.value));
+        outcome.refused.iter().for_each(|point| note(&mut history, point));
         Ok(history)
     }
 }

@@ -14,7 +14,7 @@ use crate::claim::redrawn;
 use crate::recipe::key;
 use crate::{
     Bench, Claim, Departure, Engine, Listed, Measure, Penalty, Prepared, Reading, Recipe, Result, Run, Split, Start,
-    Subset, Table,
+    Subset, Table, rounding,
 };
 
 /// What a student hands in because it cannot be searched for. A list with no table's name serves every table.
@@ -39,9 +39,11 @@ pub struct Edits {
     pub runs_on: bool,
     /// Whether a run with our own shuffles or start is not worth finishing, as no student can have had them.
     pub skips_own_draws: bool,
+    /// Whether to find out how much of each result is decided by rounding, which takes more runs.
+    pub allows_for_rounding: bool,
     /// Cuts every run short.
     pub most_steps: Option<usize>,
-    /// Cuts every list of λ to its first.
+    /// Cuts every list of λ to its first above 0.
     pub first_lambda_only: bool,
 }
 
@@ -56,11 +58,27 @@ pub struct Trace {
     /// Whether any departure could have had an effect.
     pub has_recipes: bool,
     pub has_steps: bool,
+    pub has_line_search: bool,
     pub has_diverged: bool,
     pub uses_split_seed: bool,
     pub uses_own_draws: bool,
-    /// The share by which an error is uncertain, for coming from rounded weights.
+    /// The share by which an error is uncertain, for coming from rounded weights or a run that rounding steers.
     pub slack: f64,
+}
+
+impl Trace {
+    fn add(&mut self, other: Self) {
+        self.stages = self.stages.wrapping_add(other.stages);
+        self.work += other.work;
+        self.runs += other.runs;
+        self.has_recipes |= other.has_recipes;
+        self.has_steps |= other.has_steps;
+        self.has_line_search |= other.has_line_search;
+        self.has_diverged |= other.has_diverged;
+        self.uses_split_seed |= other.uses_split_seed;
+        self.uses_own_draws |= other.uses_own_draws;
+        self.slack = self.slack.max(other.slack);
+    }
 }
 
 pub struct Lab<'a> {
@@ -98,6 +116,10 @@ impl<'a> Lab<'a> {
                 run
             }
         };
+        if self.edits.allows_for_rounding {
+            let slack = rounding::slack(&run, self.bench)?;
+            self.notes().0.add(Trace { slack, ..Trace::default() });
+        }
         let summary = &run.prepared().summary;
         let size = summary.features() + 1;
         let is_sgd = matches!(run.recipe.method, crate::Method::Sgd { .. });
@@ -109,6 +131,7 @@ impl<'a> Lab<'a> {
         trace.work += steps * (1000 + size * size) + if is_sgd { epochs * size * 8 * summary.rows() } else { 0 };
         trace.runs += 1;
         trace.has_steps |= !run.recipe.method.ends_at_minimum();
+        trace.has_line_search |= run.trials() > 0;
         trace.has_diverged |= run.stop() == Stop::Diverged;
         trace.uses_own_draws |= run.recipe.has_own_draws();
         runs.extend((self.engine() == Engine::Checking).then(|| run.clone()));
@@ -135,13 +158,27 @@ impl<'a> Lab<'a> {
     /// The held-out error of each of `KFold`'s folds of the training rows, under each λ.
     pub fn cross_validate(&self, recipe: &Recipe, folds: usize, seed: u32, lambdas: &[f64]) -> Result<CrossValidation> {
         let lambdas = self.wanted(lambdas);
-        let mut fold_mse = Matrix::zeros((folds, lambdas.len()));
-        for (number, mut errors) in fold_mse.rows_mut().into_iter().enumerate() {
-            let subset = Subset::Fold { number, of: folds, seed: Some(seed) };
-            let runs = self.path(&Recipe { subset, ..recipe.clone() }, lambdas)?;
-            errors.assign(&runs.iter().map(Run::test_error).collect::<Vector>());
-        }
-        Ok(CrossValidation { lambdas: lambdas.to_vec(), fold_mse })
+        let fold =
+            |number: usize| Recipe { subset: Subset::Fold { number, of: folds, seed: Some(seed) }, ..recipe.clone() };
+        let validate = |lab: &Lab| {
+            let mut fold_mse = Matrix::zeros((folds, lambdas.len()));
+            for (number, mut errors) in fold_mse.rows_mut().into_iter().enumerate() {
+                errors.assign(&lab.path(&fold(number), lambdas)?.iter().map(Run::test_error).collect::<Vector>());
+            }
+            Ok(CrossValidation { lambdas: lambdas.to_vec(), fold_mse })
+        };
+        let (&[lambda], true) = (lambdas, self.edits.first_lambda_only && !recipe.has_own_draws()) else {
+            return validate(self);
+        };
+        // A search glances at thousands of seeds, and at the same ones for each student.
+        let glance = || {
+            let lab = Lab::new(self.bench, self.edits);
+            Ok((validate(&lab)?, lab.trace()))
+        };
+        let first = self.edited(&Recipe { penalty: Penalty::ridge(lambda), ..fold(0) });
+        let known = self.bench.glances.get(key(&first), glance, |_| 60 + folds)?;
+        self.notes().0.add(known.1);
+        Ok(known.0.clone())
     }
 
     /// For each λ, the variance of a held-out row's prediction over refits on resampled rows, averaged over those rows.
@@ -210,7 +247,8 @@ impl<'a> Lab<'a> {
     }
 
     fn wanted<'l>(&self, lambdas: &'l [f64]) -> &'l [f64] {
-        if self.edits.first_lambda_only { &lambdas[..lambdas.len().min(1)] } else { lambdas }
+        let first = lambdas.iter().find(|&&lambda| lambda > 0.0).filter(|_| self.edits.first_lambda_only);
+        first.map_or(lambdas, std::slice::from_ref)
     }
 
     fn notes(&self) -> MutexGuard<'_, (Trace, Vec<Run>)> {

@@ -5,19 +5,25 @@ use std::sync::{Arc, OnceLock};
 
 use data::Labelled;
 use fitlab_core::preprocessing::{
-    Basis, Column, Encoder, Frame, Levels, Values, k_fold, permutation, train_test_split, uniform,
+    Basis, Column, Encoder, Frame, Levels, Values, permutation, train_test_split, uniform,
 };
 use fitlab_core::{Samples, Summary};
+use ndarray::{ArrayView2, s};
 use ndarray_rand::rand::rngs::StdRng;
 use ndarray_rand::rand::{Rng, SeedableRng};
 
-use crate::{Encoding, Error, Recipe, Result, Split, Splitter, Subset, Table};
+use crate::{Encoding, Error, Recipe, Result, Split, Splitter, Table};
+
+/// So few one-hot columns are gone through faster with their zeros, row by row.
+const MOST_WRITTEN_OUT: usize = 24;
 
 /// All rows, with a column for every level. Each split then keeps the columns that its own rows call for.
 pub(crate) struct Encoded {
     pub rows: Labelled,
     pub encoder: Encoder,
     pub samples: Samples<'static>,
+    /// How many of its columns come before the one-hot ones.
+    pub numeric: usize,
     pub summary: Summary,
 }
 
@@ -41,8 +47,17 @@ impl Encoded {
             rows.features = Frame::new(rows.rows(), rows.features.columns().iter().map(integer_codes).collect());
         }
         let encoder = Encoder::with_powers(&rows.survey(), Levels::All, recipe.degree, Basis::Powers)?;
-        let samples = rows.encode(&encoder)?;
-        Ok(Self { summary: Summary::of(&samples)?, rows, encoder, samples })
+        let mut samples = rows.encode(&encoder)?;
+        let numeric = samples.x().numbers().ncols();
+        if samples.x().features() - numeric <= MOST_WRITTEN_OUT {
+            samples = Samples::new(samples.x().to_matrix(), rows.y.clone())?;
+        }
+        Ok(Self { summary: Summary::of(&samples)?, rows, encoder, samples, numeric })
+    }
+
+    /// The numeric columns.
+    pub fn numbers(&self) -> ArrayView2<'_, f64> {
+        self.samples.x().numbers().slice_move(s![.., ..self.numeric])
     }
 }
 
@@ -89,21 +104,23 @@ impl Sides {
         Self::new(encoded, train, test)
     }
 
-    pub fn subset(&self, subset: Subset) -> Result<Self> {
+    /// With `fold`, a sorted list of positions among the training rows, held out in place of the test rows.
+    pub fn holding_out(&self, fold: &[usize]) -> Result<Self> {
+        let mut train = Vec::with_capacity(self.train.len() - fold.len());
+        let mut next = 0;
+        for &position in fold {
+            train.extend(&self.train[next..position]);
+            next = position + 1;
+        }
+        train.extend(&self.train[next..]);
+        Self::new(self.encoded.clone(), train, fold.iter().map(|&position| self.train[position]).collect())
+    }
+
+    pub fn resampled(&self, number: usize, seed: u32) -> Result<Self> {
         let n = self.train.len();
-        let rows = |positions: &[usize]| positions.iter().map(|&i| self.train[i]).collect::<Vec<_>>();
-        let (train, test) = match subset {
-            Subset::All => (self.train.clone(), self.test.clone()),
-            Subset::Fold { number, of, seed } => {
-                let (fold, others) = with_the_rest(k_fold(n, of, seed)?.swap_remove(number), n);
-                (rows(&others), rows(&fold))
-            }
-            Subset::Resample { number, seed } => {
-                let mut rng = StdRng::seed_from_u64((number as u64) << 32 | u64::from(seed));
-                ((0..n).map(|_| self.train[rng.random_range(0..n)]).collect(), self.test.clone())
-            }
-        };
-        Self::new(self.encoded.clone(), train, test)
+        let mut rng = StdRng::seed_from_u64((number as u64) << 32 | u64::from(seed));
+        let train = (0..n).map(|_| self.train[rng.random_range(0..n)]).collect();
+        Self::new(self.encoded.clone(), train, self.test.clone())
     }
 
     pub fn test_summary(&self) -> Option<&Summary> {

@@ -1,6 +1,6 @@
 //! A finished run, and the numbers that are read from it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fitlab_core::optimizers::{Objective, Outcome, Point, Stop};
 use fitlab_core::preprocessing::Frame;
@@ -50,18 +50,19 @@ pub enum Quantity {
 pub struct Curve {
     run: Run,
     pub quantity: Quantity,
+    last: OnceLock<f64>,
 }
 
 impl Curve {
     pub fn last(&self) -> f64 {
         let run = &self.run;
-        match self.quantity {
+        *self.last.get_or_init(|| match self.quantity {
             Quantity::TrainError => run.train_error(),
             Quantity::TestError => run.test_error(),
             Quantity::Loss if run.has_overflowed() => f64::NAN,
             Quantity::Loss => run.outcome().end.value,
             Quantity::LossChange => run.history().changes.last().copied().unwrap_or(0.0),
-        }
+        })
     }
 
     /// From i = 0, or for a change from i = 1. Empty for a measure that the squared errors do not give.
@@ -186,7 +187,7 @@ impl Run {
     }
 
     pub fn curve(&self, quantity: Quantity) -> Curve {
-        Curve { run: self.clone(), quantity }
+        Curve { run: self.clone(), quantity, last: OnceLock::new() }
     }
 
     pub fn history(&self) -> &History {

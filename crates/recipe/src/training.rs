@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
+use fitlab_core::Vector;
 use fitlab_core::optimizers::{
     self, Advance, Armijo, BoldDriver, EpochMap, Fixed, Objective, Order, Outcome, Point, Sgd, StepRule, Stop, iterate,
     minimize, minimize_stochastic, round_step,
 };
 use fitlab_core::regression::{self, LeastSquares, SummaryLoss};
-use fitlab_core::{Matrix, Vector};
 use ndarray::Array;
 use ndarray_rand::RandomExt;
 use ndarray_rand::rand::{SeedableRng, rngs::StdRng};
 use ndarray_rand::rand_distr::{StandardNormal, StandardUniform};
 
+use crate::recipe::key;
 use crate::{Bias, Divisor, Error, History, Loss, Method, Prepared, Recipe, Result, Start, Step, Test, textbook};
 
 /// [`Method::ToConvergence`] stops when no weight moves by this share of the target's size, or after so many steps.
@@ -83,6 +84,8 @@ impl Trainer {
         let Recipe { method, gradient, .. } = self.recipe;
         if matches!((method, self.engine), (Method::Exact, _) | (Method::ToConvergence, Engine::Checking)) {
             return Ok((self.ended(self.minimum()?, Stop::Converged, 0)?, 0));
+        } else if self.stopping().max_iterations == 0 {
+            return Ok((self.ended(self.start()?, Stop::MaxIterations, 0)?, 0));
         } else if self.engine == Engine::Textbook {
             return textbook::train(self, observe);
         }
@@ -248,23 +251,32 @@ impl Trainer {
     /// An epoch over the rows as they stand.
     fn epoch_as_a_map(&self) -> Result<Box<Advance<'_>>> {
         let alpha = self.step_length()?;
-        let rows = self.prepared.train().with_ones_column();
-        let x = rows.x().to_matrix();
-        let order = self.weights_in_turn();
-        // Where each weight sees those before it changed, they have removed a part of the error already.
-        let seen = alpha * f64::from(self.recipe.gradient.is_sequential);
-        let mut gains = Matrix::zeros(x.dim());
-        for (x, mut gains) in x.rows().into_iter().zip(gains.rows_mut()) {
-            let mut error_left = 1.0;
-            for &j in &order {
-                gains[j] = alpha * error_left * x[j];
-                error_left *= 1.0 - seen * x[j] * x[j];
-            }
-        }
-        let map = EpochMap::new(&x, &rows.y().to_owned(), &gains);
+        let key = key(&(alpha, self.recipe.bias, self.recipe.gradient.is_sequential));
+        let size = (self.prepared.summary.features() + 1).pow(2);
+        let map = self.prepared.epoch_maps.get(key, || self.epoch_map(alpha), |_| size)?;
         Ok(Box::new(move |here: &Point, w: &mut Vector| {
             map.apply(&here.x, w);
             Some(alpha)
+        }))
+    }
+
+    fn epoch_map(&self, alpha: f64) -> Result<EpochMap> {
+        // Not kept, as a search has thousands of splits.
+        let rows = self.prepared.scaled_rows(self.prepared.train_rows(), &self.prepared.scaler)?;
+        let x = rows.x().written_out();
+        let order = self.weights_in_turn();
+        let moves_bias = f64::from(self.recipe.bias != Bias::None);
+        Ok(EpochMap::new(x.ncols() + 1, &rows.y().to_vec(), &mut |i, row, gains| {
+            row[0] = 1.0;
+            row[1..].copy_from_slice(x.row(i).as_slice().expect("a row-major matrix"));
+            gains.iter_mut().zip(&*row).for_each(|(gain, x)| *gain = alpha * x);
+            gains[0] *= moves_bias;
+            // Where each weight sees those before it changed, they have removed a part of the error already.
+            let mut error_left = 1.0;
+            for &j in if self.recipe.gradient.is_sequential { &order[..] } else { &[] } {
+                gains[j] *= error_left;
+                error_left *= 1.0 - alpha * row[j] * row[j];
+            }
         }))
     }
 
@@ -273,11 +285,13 @@ impl Trainer {
         let alpha = self.step_length()?;
         let order = self.weights_in_turn();
         let hessian = self.loss()?.hessian(&self.prepared.summary);
+        let hessian: Vec<Vec<f64>> = hessian.rows().into_iter().map(|row| row.to_vec()).collect();
         Ok(Box::new(move |here: &Point, w: &mut Vector| {
-            let mut gradient = here.gradient.clone();
+            let mut gradient = here.gradient.to_vec();
             for &j in &order {
                 w[j] = here.x[j] - alpha * gradient[j];
-                gradient.scaled_add(w[j] - here.x[j], &hessian.row(j));
+                let change = w[j] - here.x[j];
+                gradient.iter_mut().zip(&hessian[j]).for_each(|(slope, curvature)| *slope += change * curvature);
             }
             w[0] *= f64::from(order.len() == w.len());
             Some(alpha)

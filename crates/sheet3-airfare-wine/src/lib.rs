@@ -222,9 +222,10 @@ fn counts(settings: &Settings, lab: &Lab, table: usize) -> Result<Counts> {
     Ok(Counts {
         train_rows: rows.train_rows().len(),
         test_rows: rows.test_rows().len(),
-        features: rows.encoder.features(),
+        features: rows.encoder().features(),
         dropped_rows: lab.tables()[table].dropped_rows,
-        unseen_test_cells: lab.shown(|| anyhow::Ok(rows.encoder.unseen(&rows.raw(rows.test_rows()).features).len()))?,
+        unseen_test_cells: lab
+            .shown(|| anyhow::Ok(rows.encoder().unseen(&rows.raw(rows.test_rows()).features).len()))?,
     })
 }
 

@@ -17,7 +17,7 @@ pub fn preprocessing(settings: &Settings, lab: &Lab) -> Result<Page> {
     let mut words = Vec::new();
     let mut twins = Vec::new();
     for (i, table) in lab.tables().iter().enumerate() {
-        let encoder = &lab.prepare(&settings.recipe(i, Method::Exact))?.encoder;
+        let encoder = lab.prepare(&settings.recipe(i, Method::Exact))?.encoder().clone();
         let one_hot = encoder.columns().iter().filter(|column| matches!(column, Encoding::Categorical { .. }));
         words.push(one_hot.map(|column| (column.name().to_owned(), column.width())).collect::<Vec<_>>());
         // A feature that often equals the target flatters every error.

@@ -27,9 +27,14 @@ impl Written {
         Some(Self { value, half_unit: 0.5 * 10f64.powi(place.saturating_add(exponent.parse().unwrap_or(0))) })
     }
 
+    /// How far from this `expected` may lie, and still round to it.
+    pub fn reach(&self, expected: f64) -> f64 {
+        self.half_unit + ROUNDING_NOISE * expected.abs()
+    }
+
     /// Whether `expected` rounds to this.
     pub fn is_rounded(&self, expected: f64) -> bool {
-        (self.value - expected).abs() <= self.half_unit + ROUNDING_NOISE * expected.abs()
+        (self.value - expected).abs() <= self.reach(expected)
     }
 
     /// How far a number may lie from this one and still agree: by rounding, but to at least three significant digits.

@@ -2,6 +2,7 @@
 //!
 //! A find is worth the digits by which it agrees, less those that the other numbers of its size would give by chance.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
@@ -35,6 +36,7 @@ struct Finder<'a> {
     printout: &'a Printout,
     demands: &'a Demands<'a>,
     wanted: Label,
+    has_near_curve: Cell<bool>,
 }
 
 pub(crate) fn find(printout: &Printout, path: &str, answer: &Node, demands: &Demands) -> Match {
@@ -49,9 +51,10 @@ pub(crate) fn find(printout: &Printout, path: &str, answer: &Node, demands: &Dem
         if matches!(node, Node::Curve(_)) && !(key.is_required() || is_optional || found.is_answered) {
             continue;
         }
-        let finder = Finder { printout, demands, wanted: Label::of(key.name) };
+        let finder = Finder { printout, demands, wanted: Label::of(key.name), has_near_curve: Cell::new(false) };
         found.is_far &= !key.is_required() || node.numbers().first().is_none_or(|&x| printout.near(x, NEAR).is_empty());
         let hit = finder.locate(key, node);
+        found.has_near_curve |= finder.has_near_curve.get();
         found.is_incomplete |= key.role == Role::Asked && hit.is_none();
         if key.role == Role::Either {
             either = either.max(Some(hit.is_some()));
@@ -174,6 +177,11 @@ impl Finder<'_> {
         let mut hit = allowed.find_map(|(first, stride)| starting(first, stride))?;
         let crowd = (self.printout.near(values[largest], NEAR).len() as f64).log10();
         hit[largest].1 -= crowd;
+        // An entry close to the one before it was half known already.
+        for (entry, pair) in hit[1..].iter_mut().zip(values.windows(2)) {
+            let known = (NEAR * pair[1].abs() / (pair[1] - pair[0]).abs()).log10().max(0.0);
+            entry.1 -= known.min(entry.1.max(0.0));
+        }
         Some(hit)
     }
 
@@ -197,18 +205,22 @@ impl Finder<'_> {
         let end = curve.last();
         // Only a series that ends near the curve's end is worth the cost of the curve.
         let ends_near = |last: usize| (0.5..=2.0).contains(&(self.printout.written(last).value / end));
-        let all = self.printout.series.iter();
+        let all = self.printout.series.iter().filter(|series| series.is_positive);
         let near = all.filter(|series| ends_near(series.last) && self.may_be(series.last, series.side));
         // And only one that starts on it: at the step that it names, or else at one of the first.
         let starts_on_it = |series: &&Series| {
             let (step, first) = series.points[0];
             let start = curve.start(step.unwrap_or(1).saturating_add(1));
+            let is_near = start.iter().any(|value| (first.value - value).abs() <= NEAR * value.abs());
+            self.has_near_curve.update(|before| before | is_near);
             start.iter().any(|&value| first.is_rounded(value) || !first.value.is_finite())
         };
         let mut near = near.filter(starts_on_it).peekable();
         near.peek()?;
         let values = curve.values();
-        let on_it = near.filter_map(|series| Some((series.last, curve::evidence(&values, &series.points)?)));
+        let on_it = near.filter_map(|series| {
+            Some((series.last, curve::evidence(&values, &series.points, self.demands.terms.slack)?))
+        });
         let digits = on_it.map(|(last, evidence)| (last, evidence.iter().map(|point| point.1).sum::<f64>()));
         digits.max_by(|a, b| a.1.total_cmp(&b.1)).map(|hit| vec![hit])
     }

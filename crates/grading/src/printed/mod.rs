@@ -6,6 +6,8 @@ mod notebook;
 mod numbers;
 mod series;
 
+use std::ops::Range;
+
 use crate::File;
 use crate::given::Written;
 pub(crate) use find::{Demands, find};
@@ -35,7 +37,7 @@ pub(crate) struct Printout {
     sorted: Vec<usize>,
     series: Vec<Series>,
     /// Numbers with only commas, blanks and brackets between them.
-    lists: Vec<std::ops::Range<usize>>,
+    lists: Vec<Range<usize>>,
     /// The last line that starts with [`MARKER`], as a file of answers.
     pub answers: Option<File>,
 }
@@ -101,11 +103,22 @@ impl Printout {
 
     /// The positions of the numbers within that `share` of `value`.
     pub fn near(&self, value: f64, share: f64) -> &[usize] {
+        &self.sorted[self.ranks_near(value, share)]
+    }
+
+    /// Those numbers, and the next on either side.
+    pub fn around(&self, value: f64, share: f64) -> Vec<Written> {
+        let ranks = self.ranks_near(value, share);
+        let wider = &self.sorted[ranks.start.saturating_sub(1)..self.sorted.len().min(ranks.end + 1)];
+        wider.iter().map(|&number| self.written(number)).collect()
+    }
+
+    fn ranks_near(&self, value: f64, share: f64) -> Range<usize> {
         let below = |limit: f64| self.sorted.partition_point(|&i| self.written(i).value.total_cmp(&limit).is_lt());
         if !value.is_finite() {
-            return &self.sorted[below(1e100)..];
+            return below(1e100)..self.sorted.len();
         }
-        &self.sorted[below(value - share * value.abs())..below((value + share * value.abs()).next_up())]
+        below(value - share * value.abs())..below((value + share * value.abs()).next_up())
     }
 
     pub fn written(&self, number: usize) -> Written {

@@ -16,6 +16,8 @@ const MOST_SERIES: usize = 120;
 pub(super) struct Series {
     pub points: Vec<Point>,
     pub side: Option<Side>,
+    /// Whether it has no negative value, as no loss or error has, beyond rounding.
+    pub is_positive: bool,
     /// The position of its last number among all.
     pub last: usize,
     length: usize,
@@ -31,7 +33,9 @@ impl Series {
         let kept = members.iter().enumerate().filter(|(i, _)| i % stride == 0 || *i < 3 || i + 1 == members.len());
         let side = numbers[members[0].1].label.side;
         let last = members[members.len() - 1].1;
-        Self { points: kept.map(|(_, member)| point(member)).collect(), side, last, length: members.len() }
+        let (lowest, highest) = report::extent(members.iter().map(|member| numbers[member.1].written.value));
+        let points = kept.map(|(_, member)| point(member)).collect();
+        Self { points, side, is_positive: lowest >= -1e-9 * highest.abs(), last, length: members.len() }
     }
 }
 

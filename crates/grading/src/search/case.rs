@@ -6,11 +6,15 @@ use std::rc::Rc;
 
 use recipe::{Bench, Claim, Departure, Edits, Field, Lab, Trace};
 
+use super::leads::Leads;
 use crate::compare::{Match, Terms, compare};
-use crate::given::{Given, NEAR, Written};
+use crate::given::{Given, NEAR};
 use crate::printed::{self, Demands, Printout};
 use crate::submission::{Chooser, Variant};
 use crate::{Node, Rules, Step};
+
+/// Rounding alone moves no result by more than this share.
+const JUST_OFF: f64 = 1e-3;
 
 /// A way in which a student may have worked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,6 +27,8 @@ pub(crate) struct Hypothesis {
     pub seed: Option<u32>,
     /// Which of the case's lists of weights stands for a run that cannot be replayed.
     pub claim: Option<usize>,
+    /// Whether a line search may end as far off as rounding alone can take it.
+    pub allows_for_rounding: bool,
 }
 
 impl Hypothesis {
@@ -72,6 +78,8 @@ pub(crate) struct Trial {
     pub trace: Trace,
     /// How far the best of its runs trained, if they fit.
     pub gain: Option<f64>,
+    /// `None` if a run diverged.
+    pub leads: Option<Leads>,
 }
 
 pub(crate) struct Case<'a> {
@@ -126,6 +134,12 @@ impl Case<'_> {
         trial
     }
 
+    /// From now on, what is `taken` cannot explain the item.
+    pub fn keep_from(&self, item: usize, taken: Taken) -> Taken {
+        self.trials.borrow_mut().retain(|key, _| key.1 != item);
+        self.taken.borrow_mut().insert(item, taken).unwrap_or_default()
+    }
+
     pub fn fits(&self, hypothesis: Hypothesis, item: usize) -> bool {
         self.trial(hypothesis, item).is_some_and(|trial| trial.found.fits())
     }
@@ -138,15 +152,29 @@ impl Case<'_> {
     /// A diverging run may have been stopped, as ours is, or left to run on.
     pub fn attempt(&self, hypothesis: Hypothesis, item: usize, wants_entries: bool) -> Option<Trial> {
         let mut edits = self.edits(hypothesis)?;
-        let may_glance = self.items[item].is_by_lambda && !wants_entries && hypothesis != Hypothesis::default();
-        if let Some(ruled_out) = may_glance.then(|| self.glance(&edits, hypothesis.variant, item)).flatten() {
-            return Some(ruled_out);
+        let may_glance = self.items[item].is_by_lambda && !wants_entries;
+        let glance = may_glance.then(|| self.glance(&edits, hypothesis.variant, item)).flatten();
+        if let Some((leads, stages)) =
+            glance.clone().filter(|it| it.0.miss > 0.0 && hypothesis != Hypothesis::default())
+        {
+            let found = Match { differs: true, is_far: leads.miss > NEAR, ..Match::default() };
+            // It counts as dear as a whole trial, so that a search goes no further than it would without this.
+            let trace = Trace { stages, ..self.trial(Hypothesis::default(), item)?.trace };
+            return Some(Trial { found, trace, gain: None, leads: Some(leads) });
         }
         let mut trial = self.under(&edits, hypothesis.variant, item, wants_entries)?;
+        if may_glance {
+            trial.leads = glance.map(|(leads, _)| leads);
+        }
         if trial.trace.has_diverged && !trial.found.fits() {
             edits.runs_on = true;
             let ran_on = self.under(&edits, hypothesis.variant, item, wants_entries).filter(|trial| trial.found.fits());
             trial = ran_on.unwrap_or(trial);
+        }
+        let is_just_off = !trial.found.fits() && trial.leads.as_ref().is_some_and(|leads| leads.miss < JUST_OFF);
+        if hypothesis.allows_for_rounding && is_just_off && trial.trace.has_line_search {
+            edits.allows_for_rounding = true;
+            trial = self.under(&edits, hypothesis.variant, item, wants_entries)?;
         }
         if let Some(claim) = edits.claim.as_mut().filter(|_| trial.found.fits() && trial.trace.uses_own_draws) {
             claim.is_verified = true;
@@ -155,30 +183,12 @@ impl Case<'_> {
         Some(trial)
     }
 
-    /// A trial that does not fit, if the first λ alone shows that: none of its values is among the student's.
-    fn glance(&self, edits: &Edits, variant: usize, item: usize) -> Option<Trial> {
+    /// The leads and the stages of the first λ alone, which rule most hypotheses out.
+    fn glance(&self, edits: &Edits, variant: usize, item: usize) -> Option<(Leads, u64)> {
         let edits = Edits { first_lambda_only: true, ..edits.clone() };
         let lab = Lab::new(self.bench, &edits);
         let answer = self.answer(variant, item, &lab).ok()?;
-        let mut near = Vec::new();
-        let mut is_compared = false;
-        for (key, node) in answer.fields().iter().filter(|(key, _)| key.is_by_lambda) {
-            let first = node.numbers().into_iter().next().filter(|first| first.is_finite())?;
-            let given = match &self.items[item].source {
-                Source::Printed => {
-                    Some(self.printout.near(first, NEAR).iter().map(|&i| self.printout.written(i)).collect())
-                }
-                Source::Stated(given) => given.as_ref()?.get(key.name).map(Given::all_numbers),
-            };
-            is_compared |= given.is_some();
-            near.extend(given.into_iter().flatten().map(|written: Written| (written, first)));
-        }
-        let is_far = near.iter().all(|(written, first)| (written.value - first).abs() > NEAR * first.abs());
-        let found = Match { differs: true, is_far, ..Match::default() };
-        // It counts as dear as a whole trial, so that a search goes no further than it would without this.
-        let trace = Trace { stages: lab.trace().stages, ..self.trial(Hypothesis::default(), item)?.trace };
-        let is_ruled_out = is_compared && !near.iter().any(|(written, first)| written.is_rounded(*first));
-        is_ruled_out.then_some(Trial { found, trace, gain: None })
+        Some((Leads::of(&answer, &self.items[item].source, self.printout, false)?, lab.trace().stages))
     }
 
     pub fn under(&self, edits: &Edits, variant: usize, item: usize, wants_entries: bool) -> Option<Trial> {
@@ -202,7 +212,9 @@ impl Case<'_> {
                 printed::find(self.printout, &key, &answer, &demands)
             }
         };
-        Some(Trial { gain: found.fits().then(|| lab.gain()).flatten(), found, trace })
+        let mut leads = Leads::of(&answer, source, self.printout, terms.is_claimed).filter(|_| !trace.has_diverged);
+        leads.iter_mut().for_each(|leads| leads.miss -= trace.slack);
+        Some(Trial { gain: found.fits().then(|| lab.gain()).flatten(), found, trace, leads })
     }
 
     /// The items that a hypothesis gives, and by how many digits they agree beyond a guess. Each number counts once.

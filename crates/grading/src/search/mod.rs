@@ -5,15 +5,18 @@
 //! matches, in all parts together, outweigh the number of hypotheses that came as near as a guess would.
 
 mod case;
+mod leads;
+mod misses;
+mod settle;
 mod space;
 mod spread;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::rc::Rc;
 
 pub(crate) use case::{Case, Hypothesis, Item, Source, Trial};
+use misses::{Misses, Weight};
 use recipe::Field;
 pub(crate) use space::FAVOURITE_SEEDS;
 use space::Space;
@@ -24,7 +27,6 @@ pub(crate) use spread::{DRAWS, percentile};
 const BUDGET: usize = 10_000_000_000;
 /// Where even the cheapest part is dear, the budget is so many of its runs.
 const FEWEST_TRIALS: usize = 600;
-const COST_OF_A_TRIAL: usize = 30_000;
 /// By how many digits a match must be less likely than chance would make it.
 const MARGIN: f64 = 1.0;
 const MORE_FOR_POINTS: f64 = 0.5;
@@ -120,40 +122,6 @@ impl Search<'_> {
         self.wants_whole = false;
     }
 
-    /// A printed number is the result of one run. Where two items claim it, the better explained keeps it.
-    fn settle(&mut self) {
-        let case = self.case;
-        let best = |search: &Self, item: usize| {
-            let hypothesis = *search.best_for(item).hypotheses.first()?;
-            Some((case.mistakes(hypothesis), case.trial(hypothesis, item)?))
-        };
-        let mut printed: Vec<usize> = self.order.iter().copied().filter(|&item| !case.is_stated(item)).collect();
-        printed.sort_by_cached_key(|&item| {
-            let digits = |trial: &Trial| trial.found.evidence.iter().map(|found| found.1).sum::<f64>() as usize;
-            let rank = |(mistakes, trial): (usize, Rc<Trial>)| {
-                (mistakes, Reverse((trial.found.printed.len(), digits(&trial))))
-            };
-            (!case.items[item].is_sought, best(self, item).map(rank))
-        });
-        let run_of = |item: usize| case.trial(Hypothesis::default(), item).map(|trial| trial.trace.stages);
-        let mut settled: Vec<(usize, Rc<Trial>)> = Vec::new();
-        for item in printed {
-            let Some((_, trial)) = best(self, item) else { continue };
-            let others = || settled.iter().filter(|(other, _)| run_of(*other) != run_of(item)).map(|(_, trial)| trial);
-            let printed: HashSet<usize> = others().flat_map(|other| other.found.printed.clone()).collect();
-            let stages: HashSet<u64> = others().map(|other| other.trace.stages).collect();
-            if stages.contains(&trial.trace.stages) || trial.found.printed.iter().any(|number| printed.contains(number))
-            {
-                case.taken.borrow_mut().insert(item, case::Taken { printed, stages });
-                case.trials.borrow_mut().retain(|key, _| key.1 != item);
-                if !self.is_explained(item) && case.items[item].is_sought {
-                    self.look(item, true);
-                }
-            }
-            settled.extend(best(self, item).map(|(_, trial)| (item, trial)));
-        }
-    }
-
     /// How many of all items it gives, and by how many digits.
     fn support(&self, hypothesis: Hypothesis) -> (usize, f64) {
         self.case.support(hypothesis, self.order.iter().copied(), f64::INFINITY)
@@ -177,6 +145,12 @@ impl Search<'_> {
         let explained = self.order.iter().copied().find(|&other| self.pins_a_run(other));
         let likeliest: Vec<Hypothesis> =
             self.known.iter().rev().take(3).copied().filter(|_| explained.is_some()).collect();
+        // Only for what explains other items: among many hypotheses, some would match by this allowance alone.
+        let mut allowed = likeliest.iter().map(|&known| Hypothesis { allows_for_rounding: true, ..known });
+        if let Some(fitting) = allowed.find(|&allowed| case.fits(allowed, item)) {
+            self.known.push(fitting);
+            return true;
+        }
         let goes_far = goes_far && self.budget >= BUDGET / 32;
         if likeliest.is_empty() && !goes_far {
             return false;
@@ -207,6 +181,7 @@ impl Search<'_> {
         let case = self.case;
         let mut budget = allowed;
         let mut stages = HashSet::new();
+        let mut misses = Misses::default();
         let mut near = 0;
         let mut found: Vec<Hypothesis> = Vec::new();
         let mut lowest_cost = usize::MAX;
@@ -216,12 +191,20 @@ impl Search<'_> {
             if cost > lowest_cost || budget == 0 || found.len() == MOST_TIES {
                 return ControlFlow::Break(());
             }
+            // A right answer must never lose a point, so free choices are always run.
+            let ruled_out = (case.mistakes(hypothesis) > 0).then(|| misses.rule_out(hypothesis)).flatten();
+            if let Some(weight) = ruled_out {
+                budget = budget.saturating_sub(weight.cost());
+                near += usize::from(weight.is_near());
+                return ControlFlow::Continue(());
+            }
             let Some(trial) = case.attempt(hypothesis, item, false) else { return ControlFlow::Continue(()) };
             let is_new = stages.insert(trial.trace.stages) && hypothesis.claim.is_none();
-            budget = budget
-                .saturating_sub(COST_OF_A_TRIAL * (1 + trial.trace.runs) + if is_new { trial.trace.work } else { 0 });
+            let weight = Weight::of(&trial, is_new);
+            misses.note(hypothesis, &trial, weight);
+            budget = budget.saturating_sub(weight.cost());
             if !trial.found.fits() || (wants_whole && trial.found.is_incomplete) {
-                near += usize::from(is_new && !trial.found.is_far);
+                near += usize::from(weight.is_near());
             } else if self.is_credible(hypothesis, item, near, is_anchored) {
                 found.push(hypothesis);
                 lowest_cost = cost;

@@ -42,7 +42,9 @@ impl Space {
     pub fn of(case: &Case, item: usize) -> Self {
         let reference = Hypothesis::default();
         let probe = |hypothesis: Hypothesis| {
-            let edits = Edits { most_steps: Some(PROBING_STEPS), skips_own_draws: false, ..case.edits(hypothesis)? };
+            let most_steps = Some(PROBING_STEPS);
+            let edits =
+                Edits { most_steps, first_lambda_only: true, skips_own_draws: false, ..case.edits(hypothesis)? };
             let lab = Lab::new(case.bench, &edits);
             let answer = case.answer(0, item, &lab).ok()?;
             let checked =
@@ -51,12 +53,13 @@ impl Space {
         };
         let (trace, numbers) = probe(reference).unwrap_or_default();
         let changes = |&departure: &usize| {
-            let found = probe(Hypothesis { departures: 1 << departure, ..reference });
             // The reading of a run that diverged at once, or of its start, can be the same under any departure.
             let field = case.departures[departure].field;
             let is_read =
                 (trace.has_diverged && field >= Field::Counting) || (trace.has_steps && field == Field::Moment);
-            is_read || found.is_some_and(|(other, others)| other.stages != trace.stages || others != numbers)
+            let may_matter = trace.stages != 0 || field >= Field::Counting;
+            let found = || probe(Hypothesis { departures: 1 << departure, ..reference });
+            is_read || (may_matter && found().is_some_and(|(it, its)| it.stages != trace.stages || its != numbers))
         };
         let choice = |departure: usize| Choice {
             departure,
@@ -114,6 +117,7 @@ impl Space {
         known: Hypothesis,
         visit: &mut dyn FnMut(Hypothesis, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        let known = Hypothesis { allows_for_rounding: false, ..known };
         for cost in 0..=2 * FREE + MISTAKE {
             let fewer = known.members().map(|departure| known.without(departure)).filter(|_| cost <= MISTAKE);
             for base in [known].into_iter().chain(fewer) {
