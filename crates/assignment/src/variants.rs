@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use grading::Class;
-use hmac::{Hmac, Mac};
+use hmac::{Hmac, KeyInit, Mac};
 use rand_mt::Mt64;
 use recipe::Table;
 use serde_json::Value;
@@ -49,7 +49,7 @@ impl Key {
             let create = || {
                 let path = data::output::resolved(path);
                 let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-                writeln!(file, "{}", bytes.map(|byte| format!("{byte:02x}")).concat())?;
+                writeln!(file, "{}", hex::encode(bytes))?;
                 file.as_file().sync_all()?;
                 anyhow::Ok(file.persist_noclobber(path)?)
             };

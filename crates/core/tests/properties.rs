@@ -1,5 +1,7 @@
 //! Seeded properties of summaries, losses, optimizers and the exact solver.
 
+use std::assert_matches;
+
 use fitlab_core::optimizers::*;
 use fitlab_core::preprocessing::*;
 use fitlab_core::regression::*;
@@ -58,7 +60,7 @@ fn gradients_and_decreases_match_finite_differences() {
             assert_near(&f.at(w.clone()).gradient, &differences, 1e-9);
             let here = f.at(w.clone());
             assert_close(f.decrease(&here, &f.at(&w + &d)), here.value - along(&d, 1.0), 1e-9);
-            assert_close(f.downhill(&here)(0.01), here.value - along(&here.gradient, -0.01), 1e-9);
+            assert_close(f.downhill(&here).decrease(0.01), here.value - along(&here.gradient, -0.01), 1e-9);
         }
     }
 }
@@ -116,7 +118,7 @@ fn every_step_rule_reaches_the_closed_form_and_then_stops() {
             run(&mut BoldDriver::default(), Stopping::after(100_000)),
         ];
         for outcome in [fixed, armijo, bold] {
-            assert!(matches!(outcome.stop, Stop::Converged | Stop::NoDescentStep), "{outcome:?}");
+            assert_matches!(outcome.stop, Stop::Converged | Stop::NoDescentStep);
             assert_near(&outcome.end.x, &exact, 1e-9);
         }
     }
@@ -330,11 +332,11 @@ fn bad_settings_and_values_are_errors() {
     for bad in [-1.0, 0.0, f64::NAN, f64::INFINITY] {
         assert!(Fixed::new(bad).is_err() && Armijo::new(bad).is_err() && train_test_split(9, bad, None).is_err());
     }
-    assert!(matches!(k_fold(3, 4, None), Err(Error::Folds { folds: 4, rows: 3 })));
+    assert_matches!(k_fold(3, 4, None), Err(Error::Folds { folds: 4, rows: 3 }));
     for (bad, (n, p)) in [(f64::NAN, (9, 2)), (f64::INFINITY, (60, 200)), (1e200, (5000, 30))] {
         let (mut x, y) = random_rows(&mut Random(4), n, p);
         x[[3, 1]] = bad;
-        assert!(matches!(LeastSquares::ordinary().fit(&Samples::new(x, y).unwrap()), Err(Error::OutOfRange)));
+        assert_matches!(LeastSquares::ordinary().fit(&Samples::new(x, y).unwrap()), Err(Error::OutOfRange));
     }
 }
 

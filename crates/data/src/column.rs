@@ -130,7 +130,7 @@ pub(crate) fn missing_numbers(wanted: &Wanted) -> Vec<f64> {
 pub(crate) fn clean(cell: &[u8]) -> Result<&str, Problem> {
     let text = std::str::from_utf8(cell).map_err(|_| Problem::NotUtf8 { found: excerpt(cell) })?;
     let trimmed = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| text.starts_with(' '));
+    let unquoted = trimmed.strip_circumfix('"', '"').filter(|_| text.starts_with(' '));
     Ok(unquoted.map_or(trimmed, str::trim))
 }
 

@@ -28,7 +28,7 @@ pub(crate) fn truth(cell: &str) -> Option<f64> {
 
 /// The number in a cell such as `-$1,200`, `($5)`, `15.8%` or `41.2 kg`, and the sign or unit beside it.
 pub(crate) fn without_sign(cell: &str) -> Option<(String, &str)> {
-    let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let bracketed = cell.strip_circumfix('(', ')');
     let cell = bracketed.unwrap_or(cell);
     let start = cell.find(|c: char| c.is_ascii_digit() || c == '.')?;
     let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;

@@ -1,5 +1,6 @@
 //! Downloads, against a loopback server that gives a list of answers in turn.
 
+use std::assert_matches;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
@@ -31,33 +32,33 @@ fn a_download_outlasts_a_busy_server_and_is_verified_and_kept() {
     let Some(real) = testkit::real_data(&["deepeigen"]) else { return };
     let (folder, bytes) = (TempDir::new().unwrap(), std::fs::read(real.join(FILE)).unwrap());
     let store = store_served(&folder, &["503 Busy", "429 Slow down\r\nRetry-After: 1", "200 OK"], bytes.clone());
-    assert!(matches!(
+    assert_matches!(
         *Store { offline: true, ..store.clone() }.fetch(FILE).unwrap_err().problem,
         Problem::Unreachable { .. }
-    ));
+    );
     let path = store.fetch(FILE).unwrap();
     assert_eq!(std::fs::read(&path).unwrap(), bytes);
     assert_eq!(Store { offline: true, ..store.clone() }.fetch(FILE).unwrap(), path);
 
     std::fs::write(&path, &bytes[..100]).unwrap();
-    assert!(matches!(*store.fetch(FILE).unwrap_err().problem, Problem::Checksum { .. }));
+    assert_matches!(*store.fetch(FILE).unwrap_err().problem, Problem::Checksum { .. });
 }
 
 #[test]
 fn a_wrong_checksum_is_an_error_and_writes_nothing() {
     let folder = TempDir::new().unwrap();
-    assert!(matches!(
+    assert_matches!(
         *store_served(&folder, &["200 OK"], b"1,2\n".into()).fetch(FILE).unwrap_err().problem,
         Problem::Checksum { .. }
-    ));
+    );
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
 
 #[test]
 fn an_address_without_the_file_counts_as_unreachable() {
     let folder = TempDir::new().unwrap();
-    assert!(matches!(
+    assert_matches!(
         *store_served(&folder, &["404 Not Found"], Vec::new()).fetch(FILE).unwrap_err().problem,
         Problem::Unreachable { .. }
-    ));
+    );
 }

@@ -1,5 +1,6 @@
 //! Accuracy, streaming, formats and model files, through the binary.
 
+use std::assert_matches;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -129,7 +130,7 @@ fn parquet_and_standard_input_give_the_same_fit_as_the_file() {
         let mut damaged = whole.clone();
         damaged[random.below(whole.len())] = random.below(256) as u8;
         sandbox.write("damaged.parquet", damaged);
-        assert!(matches!(sandbox.run("fit damaged.parquet").code, Some(0 | 2)));
+        assert_matches!(sandbox.run("fit damaged.parquet").code, Some(0 | 2));
     }
 }
 
@@ -219,7 +220,7 @@ fn a_stored_version_1_model_predicts_as_statsmodels_does() {
     sandbox.refuses("predict future.json new.csv", &["version 99", "upgrade"]);
     for _ in 0..fuzz_rounds(60) {
         sandbox.write("damaged.json", random.mutate(model.as_bytes()));
-        assert!(matches!(sandbox.run("predict damaged.json new.csv --interval").code, Some(0 | 2)));
+        assert_matches!(sandbox.run("predict damaged.json new.csv --interval").code, Some(0 | 2));
     }
 }
 

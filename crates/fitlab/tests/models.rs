@@ -1,5 +1,7 @@
 //! Formulas, the lasso and imputation, beyond the R values of `checks.rs`. The numbers here are scikit-learn's.
 
+use std::assert_matches;
+
 use serde_json::{Value, json};
 use testkit::assignments::assert_says;
 use testkit::{Random, Sandbox, assert_agrees, case, fuzz_rounds, naive};
@@ -109,7 +111,7 @@ fn a_bad_formula_or_value_names_its_place() {
     for _ in 0..fuzz_rounds(40) {
         let formula = random.mutate(b"log(sales) ~ (price + `staff`)^2 + I(rent / 2):factor(floor) - 1");
         let run = sandbox.run_words(&["fit", "data.csv", "--formula", &String::from_utf8_lossy(&formula)]);
-        assert!(matches!(run.code, Some(0 | 2)));
+        assert_matches!(run.code, Some(0 | 2));
     }
 }
 

@@ -386,5 +386,7 @@ impl<T: Serialize> From<Vec<T>> for Listed<T> {
 
 /// Bytes that are equal just where the values are.
 pub(crate) fn key(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(value, Vec::with_capacity(128)).expect("plain data")
+    let mut key = Vec::with_capacity(128);
+    postcard::to_extend(value, &mut key).expect("plain data");
+    key
 }

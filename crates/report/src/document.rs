@@ -157,8 +157,8 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// The same, cut short if it is long.
-pub fn some_of(items: Vec<String>) -> String {
+pub fn some_of(items: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 12;
     let more = (items.len() > SHOWN).then(|| format!("{} more", items.len() - SHOWN));
-    listed(items.into_iter().take(SHOWN).chain(more))
+    listed(items.iter().take(SHOWN).map(AsRef::as_ref).chain(more.as_deref()))
 }

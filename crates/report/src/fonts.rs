@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use resvg::usvg::FontdbResolver;
 use resvg::usvg::fontdb::{Database, Source, Stretch, Style, Weight};
 use typst::foundations::Bytes;
 use typst::text::Font;
@@ -71,7 +72,7 @@ impl Fonts {
         }
     }
 
-    pub fn for_figures(&self) -> Arc<Database> {
+    pub fn for_figures(&self) -> FontdbResolver {
         let mut fonts = Database::new();
         for font in &self.0 {
             for id in fonts.load_font_source(Source::Binary(Arc::new(font.data().clone()))) {
@@ -80,7 +81,7 @@ impl Fonts {
                 }
             }
         }
-        Arc::new(fonts)
+        FontdbResolver::new(|| fonts)
     }
 
     pub fn for_pdf(&self) -> Vec<Font> {

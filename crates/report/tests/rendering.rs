@@ -1,5 +1,6 @@
 //! Figures from awkward numbers, and text that must stay text.
 
+use std::assert_matches;
 use std::collections::{BTreeMap, HashSet};
 
 use report::*;
@@ -8,7 +9,7 @@ use testkit::{Random, case, naive};
 
 fn render(section: Section, with_pdf: bool) -> BTreeMap<String, String> {
     let rendered = files(&Document { sections: vec![section], ..Document::default() }, with_pdf, &[]).unwrap();
-    rendered.into_iter().map(|(name, bytes)| (name, String::from_utf8_lossy(&bytes).into_owned())).collect()
+    rendered.into_iter().map(|(name, bytes)| (name, String::from_utf8_lossy_owned(bytes))).collect()
 }
 
 fn svg(values: &[f64], scale: Scale) -> String {
@@ -91,7 +92,7 @@ fn labels_are_escaped_and_missing_glyphs_are_named() {
     assert_says(&files["figures/f.svg"], &["λ = 0.1, |Δf| &lt; 1e-5 &amp; R²"], &[]);
     // No font has a character that Unicode has not assigned.
     let document = Document { title: "λ \u{50000}".into(), ..Document::default() };
-    assert!(matches!(report::files(&document, true, &[]), Err(Error::Glyphs(missing)) if missing == "\u{50000}"));
+    assert_matches!(report::files(&document, true, &[]), Err(Error::Glyphs(missing)) if missing == "\u{50000}");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Both searches against brute force, on small integer grids where ties abound and arithmetic is exact.
 
+use std::assert_matches;
+
 use ndarray_rand::rand::rngs::StdRng;
 use ndarray_rand::rand::{Rng, SeedableRng};
 
@@ -133,8 +135,8 @@ fn many_points_on_two_rings_give_the_rings() {
     };
     assert!((circles::enclosing(&ring(1.0)).unwrap().radius - 1.0).abs() < 1e-7);
     let beside = Points { positive: ring(1.0), negative: ring(2.0).iter().map(|&[x, y]| [x + 3.001, y]).collect() };
-    assert!(matches!(circles::version_space(&beside).unwrap().unwrap().general, Largest::Unbounded(_)));
+    assert_matches!(circles::version_space(&beside).unwrap().unwrap().general, Largest::Unbounded(_));
     let found = circles::version_space(&Points { positive: ring(1.0), negative: ring(2.0) }).unwrap().unwrap();
     assert!((found.specific.radius - 1.0).abs() < 1e-7);
-    assert!(matches!(found.general, Largest::Circle(circle) if (circle.radius - 2.0).abs() < 1e-7));
+    assert_matches!(found.general, Largest::Circle(circle) if (circle.radius - 2.0).abs() < 1e-7);
 }

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
-use crate::output::write_atomically;
+use crate::output::{checksum, write_atomically};
 use crate::{Error, Input, Problem, Result};
 
 /// One entry of `datasets/manifest.toml`.
@@ -101,7 +100,7 @@ fn is_checkout(root: &Path) -> bool {
 
 impl File {
     fn verify(&self, bytes: &[u8]) -> Result<()> {
-        let found = format!("{:x}", Sha256::digest(bytes));
+        let found = checksum(bytes);
         if found == self.sha256 {
             Ok(())
         } else {

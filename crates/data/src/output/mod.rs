@@ -11,6 +11,7 @@ use tempfile::TempPath;
 
 use crate::input::is_protected;
 use crate::{Error, Problem, Result};
+pub(crate) use folder::checksum;
 pub use folder::{Folder, Named};
 
 /// Writes the file that the user named as the output.

@@ -110,12 +110,13 @@ impl Part {
         let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with(['.', '_']);
         let mut parts = Vec::new();
         for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_shown) {
-            let path = entry.map_err(std::io::Error::from)?.into_path();
+            let entry = entry.map_err(std::io::Error::from)?;
+            let path = entry.path();
             if path.is_file() {
-                crate::protect(&path);
-                let folders = path.strip_prefix(folder).ok().and_then(Path::parent).into_iter().flatten();
+                crate::protect(path);
+                let folders = entry.relative_path().parent().into_iter().flatten();
                 let constants = folders.filter_map(|name| partition(name.to_str()?)).collect();
-                let part = Self::open(Source::Path(path.clone()), constants);
+                let part = Self::open(Source::Path(path.into()), constants);
                 parts.push(part.map_err(|error| error.in_file(path.display()))?);
             }
         }

@@ -167,7 +167,7 @@ impl HandIn {
                     continue;
                 }
             };
-            let inside = entry.path().strip_prefix(top).unwrap_or(top).to_string_lossy().replace('\\', "/");
+            let inside = entry.relative_path().to_string_lossy().replace('\\', "/");
             let name = format!("{name_of_top}/{inside}").trim_matches('/').to_owned();
             match self.open(entry.path()) {
                 Ok(file) => loaded.add(name, file, 0)?,

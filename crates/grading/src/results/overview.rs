@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use report::{Colour, Document, Figure, Plot, Section, Table, count, digits, listed, percent};
+use report::{Colour, Document, Figure, Plot, Section, Table, count, digits, listed, percent, some_of};
 
 use super::{Graded, Origin, Results, Status, Verdict};
 
@@ -118,8 +118,4 @@ impl Results {
         }
         groups
     }
-}
-
-fn some_of(names: &[&str]) -> String {
-    listed(names.iter().copied().take(8).chain((names.len() > 8).then_some("others")))
 }

@@ -38,9 +38,9 @@ pub fn files(document: &Document, with_pdf: bool, fonts: &[std::path::PathBuf]) 
     let svgs: Vec<String> = figures.par_iter().map(|figure| figure::svg(figure, document.stamp.as_deref())).collect();
     let markdown = markdown(document);
     let fonts = Fonts::covering(svgs.iter().chain(with_pdf.then_some(&markdown)), fonts)?;
-    let options = usvg::Options { fontdb: fonts.for_figures(), ..usvg::Options::default() };
+    let figure_fonts = fonts.for_figures();
     let of_figure = |(figure, svg): (&&crate::Figure, &String)| {
-        let png = png(svg, &options).map_err(|reason| Error::Figure { name: figure.name.clone(), reason })?;
+        let png = png(svg, &figure_fonts).map_err(|reason| Error::Figure { name: figure.name.clone(), reason })?;
         let forms = [("svg", Some(svg.clone().into_bytes())), ("png", Some(png)), ("csv", figure::csv(figure))];
         Ok(forms
             .into_iter()
@@ -57,9 +57,10 @@ pub fn files(document: &Document, with_pdf: bool, fonts: &[std::path::PathBuf]) 
     Ok(files)
 }
 
-fn png(svg: &str, options: &usvg::Options) -> Result<Vec<u8>, String> {
+fn png(svg: &str, font: &dyn usvg::FontResolver) -> Result<Vec<u8>, String> {
     const ZOOM: f32 = 1.5;
-    let tree = usvg::Tree::from_str(svg, options).map_err(|error| error.to_string())?;
+    let resolvers = usvg::Resolvers { font, ..usvg::Resolvers::default() };
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(|error| error.to_string())?;
     let width = tree.size().width() * ZOOM;
     let height = tree.size().height() * ZOOM;
     let mut pixels = tiny_skia::Pixmap::new(width as u32, height as u32).ok_or("it has no area")?;
