@@ -7,6 +7,7 @@
 mod case;
 mod leads;
 mod misses;
+mod relatives;
 mod settle;
 mod space;
 mod spread;
@@ -19,7 +20,7 @@ pub(crate) use case::{Case, Hypothesis, Item, Source, Trial};
 use misses::{Misses, Weight};
 use recipe::Field;
 pub(crate) use space::FAVOURITE_SEEDS;
-use space::Space;
+use space::{Space, Visitor};
 pub(crate) use spread::{DRAWS, percentile};
 
 /// The multiplications that one hand-in may spend on searches that find nothing: about half a second's worth.
@@ -143,11 +144,8 @@ impl Search<'_> {
     fn look(&mut self, item: usize, goes_far: bool) -> bool {
         let case = self.case;
         let explained = self.order.iter().copied().find(|&other| self.pins_a_run(other));
-        let likeliest: Vec<Hypothesis> =
-            self.known.iter().rev().take(3).copied().filter(|_| explained.is_some()).collect();
-        // Only for what explains other items: among many hypotheses, some would match by this allowance alone.
-        let mut allowed = likeliest.iter().map(|&known| Hypothesis { allows_for_rounding: true, ..known });
-        if let Some(fitting) = allowed.find(|&allowed| case.fits(allowed, item)) {
+        let likeliest = explained.map(|_| self.likeliest()).unwrap_or_default();
+        if let Some(fitting) = likeliest.iter().find_map(|&known| self.as_good_as(known, item)) {
             self.known.push(fitting);
             return true;
         }
@@ -155,18 +153,19 @@ impl Search<'_> {
         if likeliest.is_empty() && !goes_far {
             return false;
         }
-        let space = Space::of(case, item);
+        let all = Space::of(case, item);
         let near = (self.budget / 8).max(BUDGET / 400);
         // First come the departures that the explained items could not have shown, such as an encoding where they
         // have no words. Each known hypothesis is followed up, so that causes which were tied stay so.
-        let unseen = explained.map(|other| space.without_those_of(&Space::of(case, other)));
-        for (space, near) in unseen.iter().map(|unseen| (unseen, 4 * near)).chain([(&space, near)]) {
+        let unseen = explained.map(|other| all.without_those_of(&Space::of(case, other)));
+        for (space, near) in unseen.iter().map(|unseen| (unseen, 4 * near)).chain([(&all, near)]) {
             let follow = |&known: &Hypothesis| self.scan(item, near, true, |visit| space.around(case, known, visit));
             if likeliest.iter().map(follow).fold(false, |any, found| any | found) {
+                self.give_benefit_of_doubt(item, &likeliest, &all);
                 return true;
             }
         }
-        goes_far && self.scan(item, self.budget / 4 * 3, false, |visit| space.for_each(visit))
+        goes_far && self.scan(item, self.budget / 4 * 3, false, |visit| all.for_each(visit))
     }
 
     /// Tries what `hypotheses` shows until one is credible, and then the others that are as likely. They are
@@ -176,7 +175,7 @@ impl Search<'_> {
         item: usize,
         allowed: usize,
         is_anchored: bool,
-        hypotheses: impl FnOnce(&mut dyn FnMut(Hypothesis, usize) -> ControlFlow<()>) -> ControlFlow<()>,
+        hypotheses: impl FnOnce(&mut Visitor) -> ControlFlow<()>,
     ) -> bool {
         let case = self.case;
         let mut budget = allowed;

@@ -1,5 +1,6 @@
 //! The hypotheses that could explain one item, the likeliest first.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use recipe::{Edits, Field, Lab};
@@ -21,6 +22,9 @@ const PROBING_STEPS: usize = 2;
 
 pub(crate) const FAVOURITE_SEEDS: [u32; 12] = [42, 0, 1, 2, 3, 4, 5, 7, 10, 100, 123, 1234];
 const LARGE_SEEDS: [u32; 9] = [1000, 1111, 1337, 4321, 9999, 12345, 54321, 123_456, 666_666];
+
+/// Is shown each hypothesis with its cost, until it breaks.
+pub(super) type Visitor<'a> = dyn FnMut(Hypothesis, usize) -> ControlFlow<()> + 'a;
 
 /// A departure that changes an item.
 #[derive(Clone, Copy)]
@@ -99,8 +103,7 @@ impl Space {
         self
     }
 
-    /// Shows each hypothesis with its cost to `visit`, until that breaks.
-    pub fn for_each(&self, visit: &mut dyn FnMut(Hypothesis, usize) -> ControlFlow<()>) -> ControlFlow<()> {
+    pub fn for_each(&self, visit: &mut Visitor) -> ControlFlow<()> {
         for cost in 0..=HIGHEST_COST {
             for &(base, own, _) in self.bases.iter().filter(|&&(_, own, room)| (own..=own + room).contains(&cost)) {
                 extend(&self.choices, base, cost - own, MOST_MISTAKES, &mut |hypothesis| visit(hypothesis, cost))?;
@@ -111,25 +114,27 @@ impl Space {
 
     /// `known` with one departure fewer, or with a few more. It explains other items, to which those may make no
     /// difference.
-    pub fn around(
-        &self,
-        case: &Case,
-        known: Hypothesis,
-        visit: &mut dyn FnMut(Hypothesis, usize) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+    pub fn around(&self, case: &Case, known: Hypothesis, visit: &mut Visitor) -> ControlFlow<()> {
         let known = Hypothesis { allows_for_rounding: false, ..known };
         for cost in 0..=2 * FREE + MISTAKE {
             let fewer = known.members().map(|departure| known.without(departure)).filter(|_| cost <= MISTAKE);
             for base in [known].into_iter().chain(fewer) {
-                let is_open =
-                    |choice: &&Choice| base.members().all(|member| case.departures[member].field != choice.field);
-                let open: Vec<Choice> = self.choices.iter().filter(is_open).copied().collect();
-                extend(&open, base, cost, MOST_MISTAKES.saturating_sub(case.mistakes(base)), &mut |hypothesis| {
-                    visit(hypothesis, cost)
-                })?;
+                self.adding(case, base, cost, visit)?;
             }
         }
         ControlFlow::Continue(())
+    }
+
+    pub fn with_one_free_choice(&self, case: &Case, known: Hypothesis, visit: &mut Visitor) -> ControlFlow<()> {
+        self.adding(case, Hypothesis { allows_for_rounding: false, ..known }, FREE, visit)
+    }
+
+    /// `base` with further departures, for just that `cost`.
+    fn adding(&self, case: &Case, base: Hypothesis, cost: usize, visit: &mut Visitor) -> ControlFlow<()> {
+        let is_open = |choice: &&Choice| base.members().all(|member| case.departures[member].field != choice.field);
+        let open: Vec<Choice> = self.choices.iter().filter(is_open).copied().collect();
+        let mistakes = MOST_MISTAKES.saturating_sub(case.mistakes(base));
+        extend(&open, base, cost, mistakes, &mut |hypothesis| visit(hypothesis, cost))
     }
 }
 
@@ -137,6 +142,13 @@ pub(super) fn cost(case: &Case, hypothesis: Hypothesis) -> usize {
     let of_departures: usize =
         hypothesis.members().map(|departure| if case.is_mistake(departure) { MISTAKE } else { FREE }).sum();
     of_departures + CLAIM * usize::from(hypothesis.claim.is_some())
+}
+
+/// `one` with the departures of `other` too, if a student can have them all.
+pub(super) fn joined(case: &Case, one: Hypothesis, other: Hypothesis) -> Option<Hypothesis> {
+    let both = Hypothesis { departures: one.departures | other.departures, ..one };
+    let fields: BTreeSet<Field> = both.members().map(|departure| case.departures[departure].field).collect();
+    (fields.len() == both.members().count() && case.mistakes(both) <= MOST_MISTAKES).then_some(both)
 }
 
 /// Every way to add departures of different fields to `base`, for just that `cost`.
