@@ -363,3 +363,23 @@ fn armijos_rule_is_the_textbooks_on_an_objective_that_is_not_quadratic() {
     });
     assert_near(&outcome.end.x, &vec![1.0, 1.0].into(), 1e-4);
 }
+
+#[test]
+fn an_epoch_as_a_map_is_the_textbooks_epoch_at_every_size() {
+    let mut random = Random(7);
+    for p in 1..=25 {
+        let (x, y) = random_rows(&mut random, 30, p);
+        let (rows, y) = as_rows(&Samples::new(x, y).unwrap());
+        let eta = 0.5 / rows.iter().map(|row| naive::dot(row, row)).fold(0.0, f64::max);
+        let map = EpochMap::new(p + 1, &y, &mut |i, row, gains| {
+            row.copy_from_slice(&rows[i]);
+            gains.iter_mut().zip(&rows[i]).for_each(|(gain, x)| *gain = eta * x);
+        });
+        let mut weights = Vector::zeros(p + 1);
+        for _ in 0..3 {
+            map.apply(&weights.clone(), &mut weights);
+        }
+        let order: Vec<usize> = (0..30).cycle().take(90).collect();
+        assert_near(&weights, &naive::sgd(&rows, &y, eta, &order).into(), 1e-10);
+    }
+}

@@ -183,3 +183,15 @@ fn a_made_up_class_gets_its_verdicts() {
     let Some(sandbox) = sandbox() else { return };
     grades_the_made_up_class(&sandbox, "cs524-hypothesis-poly-ridge");
 }
+
+/// The hand-ins are from `bench/peers/student.py`, with two and three free choices beside their mistakes.
+#[test]
+fn mistakes_are_named_among_many_free_choices() {
+    let Some(sandbox) = sandbox() else { return };
+    sandbox.copy_from(&testkit::case("close-calls"));
+    for (file, cause) in
+        [("lambda-doubled.ipynb", "lambda_doubled"), ("five-departures.json", "lambda_times_n and penalized_bias")]
+    {
+        assert_eq!(verdicts_on(&sandbox, &format!("{file} 3")), format!("3.4 wrong {cause}, 3.5 wrong {cause}"));
+    }
+}

@@ -163,3 +163,28 @@ fn a_log_of_fixed_steps_on_red_wine_earns_that_part_and_none_of_the_line_searche
     let expected = json!({"2.a": {"score": 8.0 / 3.0}, "2.b": {"status": "missing", "score": 0.0}});
     testkit::assert_agrees(&verdicts, &expected, 1e-6);
 }
+
+/// The hand-ins are from `bench/peers/student.py`.
+#[test]
+fn chance_matches_neither_cost_a_point_nor_gain_one() {
+    let Some(sandbox) = sandbox() else { return };
+    sandbox.copy_from(&testkit::case("close-calls"));
+    for valid in ["like-a-mistake.json", "chance-matches.ipynb", "runs-end-alike.ipynb"] {
+        assert_says(&verdicts_on(&sandbox, valid), &["1 correct", "2.a correct", "2.b correct"], &[]);
+    }
+    // Half of its second step is its first, so the log holds right numbers for the wrong runs.
+    assert_says(&verdicts_on(&sandbox, "half-loss.txt"), &["2.a wrong half_loss"], &[]);
+}
+
+#[test]
+fn a_line_search_may_end_as_far_off_as_rounding_takes_it() {
+    let Some(sandbox) = sandbox() else { return };
+    sandbox.copy_from(&testkit::case("close-calls"));
+    let mut submission: Value = serde_json::from_str(&sandbox.read("steered-by-rounding.json")).unwrap();
+    // The first three are from one NumPy program, under three of OpenBLAS's kernels.
+    for (rmse, verdict) in [(20.447648, "correct"), (20.447661, "correct"), (20.447675, "correct"), (20.4712, "wrong")]
+    {
+        submission["answers"]["2.b"]["airfare"]["armijo"]["test_rmse"] = json!(rmse);
+        assert_says(&verdicts(&sandbox, &submission, ""), &[&format!("2.b {verdict}")], &[]);
+    }
+}
