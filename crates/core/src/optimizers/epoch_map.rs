@@ -7,6 +7,9 @@ use crate::kernels::small::{Small, combination};
 use crate::kernels::vector::{slice, slice_mut};
 use crate::{Matrix, Vector};
 
+/// Sets xᵢ, with its leading 1, and gᵢ, for each i in turn.
+type SetRow<'a> = dyn FnMut(usize, &mut [f64], &mut [f64]) + 'a;
+
 /// The updates w ← w − (wᵀxᵢ − yᵢ)·gᵢ for all rows in turn, where plain SGD has the gains gᵢ = ηxᵢ.
 #[derive(Clone, Debug)]
 pub struct EpochMap {
@@ -15,8 +18,8 @@ pub struct EpochMap {
 }
 
 impl EpochMap {
-    /// For so many weights. `row` sets xᵢ, with its leading 1, and gᵢ, for each i in turn.
-    pub fn new(size: usize, y: &[f64], row: &mut dyn FnMut(usize, &mut [f64], &mut [f64])) -> Self {
+    /// For so many weights.
+    pub fn new(size: usize, y: &[f64], row: &mut SetRow) -> Self {
         // Each column of [I | 0] goes through the updates as weights would, eight side by side. Only b's sees y.
         let unit = |first: usize, j: usize| Line(std::array::from_fn(|lane| f64::from(first + lane == j)));
         let band = |first: usize| ((0..size).map(|j| unit(first, j)).collect(), unit(first, size));
@@ -42,7 +45,7 @@ struct Updates<'a> {
     bands: &'a mut [Band],
     size: usize,
     y: &'a [f64],
-    row: &'a mut dyn FnMut(usize, &mut [f64], &mut [f64]),
+    row: &'a mut SetRow<'a>,
 }
 
 impl WithSimd for Updates<'_> {

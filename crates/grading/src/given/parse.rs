@@ -82,7 +82,7 @@ fn rest_of_line(input: &mut &str) -> Given {
         return whole;
     }
     let text = input.split(['\n', '#']).next().unwrap_or_default().trim();
-    let with_point = Some(text.replace(',', ".")).filter(|_| !text.contains(' ')).map(|text| Given::of_text(&text));
+    let with_point = (!text.contains(' ')).then(|| Given::of_text(&text.replace(',', ".")));
     let as_list = || value_at(&format!("[{text}]")).filter(|list| !text.is_empty() && list.numbers().is_some());
     with_point.filter(|given| given.written().is_some()).or_else(as_list).unwrap_or_else(|| Given::Text(text.into()))
 }
