@@ -146,6 +146,14 @@ pub fn listed<S: ToString>(items: impl IntoIterator<Item = S>) -> String {
     }
 }
 
+/// The same, cut short if it is long.
+pub fn some_of<S: ToString>(items: impl IntoIterator<Item = S, IntoIter: ExactSizeIterator>) -> String {
+    const SHOWN: usize = 12;
+    let items = items.into_iter();
+    let more = (items.len() > SHOWN).then(|| format!("{} more", items.len() - SHOWN));
+    listed(items.take(SHOWN).map(|item| item.to_string()).chain(more))
+}
+
 /// The parts of some prose, each with whether it is code.
 pub(crate) fn spans(prose: &str) -> impl Iterator<Item = (&str, bool)> {
     prose.split('`').zip([false, true].into_iter().cycle()).filter(|(text, _)| !text.is_empty())
@@ -154,11 +162,4 @@ pub(crate) fn spans(prose: &str) -> impl Iterator<Item = (&str, bool)> {
 /// Text on one line, without the control characters that XML forbids and terminals obey.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
-}
-
-/// The same, cut short if it is long.
-pub fn some_of(items: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 12;
-    let more = (items.len() > SHOWN).then(|| format!("{} more", items.len() - SHOWN));
-    listed(items.iter().take(SHOWN).map(AsRef::as_ref).chain(more.as_deref()))
 }

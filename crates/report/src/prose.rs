@@ -59,7 +59,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.add_filter("of", |how_many: usize, noun: &str| count(how_many, noun));
     environment.add_filter("code", |name: &str| code(name));
     environment.add_filter("listed", |items: Vec<String>| listed(items));
-    environment.add_filter("some", |names: Vec<String>| some_of(&Vec::from_iter(names.iter().map(|name| code(name)))));
+    environment.add_filter("some", |names: Vec<String>| some_of(names.iter().map(|name| code(name))));
     environment.add_filter("lowest", |values: Vec<f64>| lowest(&values));
     environment.add_filter("highest", |values: Vec<f64>| lowest(&Vec::from_iter(values.iter().map(|value| -value))));
     environment.add_filter("extent", |values: Vec<f64>| <[f64; 2]>::from(extent(values)).to_vec());

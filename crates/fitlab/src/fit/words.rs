@@ -34,7 +34,7 @@ impl Account<'_> {
             ("confidence", (*confidence).into()),
             ("file", found.file.clone().into()),
             ("format", found.format.clone().into()),
-            ("features", some_of(&Vec::from_iter(model.columns.columns().iter().map(feature))).into()),
+            ("features", some_of(model.columns.columns().iter().map(feature)).into()),
             ("has_formula", spec.formula.is_some().into()),
             ("has_intercept", found.has_intercept.into()),
             ("has_computed_target", model.has_computed_target().into()),
@@ -74,7 +74,7 @@ impl Account<'_> {
         let fit = &self.found.fit;
         let names = self.model.columns.names();
         let mut notes = self.found.notes.clone();
-        let named = |columns: &[usize]| some_of(&Vec::from_iter(columns.iter().map(|&j| code(&names[j]))));
+        let named = |columns: &[usize]| some_of(columns.iter().map(|&j| code(&names[j])));
         if !fit.constant.is_empty() {
             let redundant = if self
                 .model

@@ -6,25 +6,24 @@ use super::{BUDGET, Hypothesis, Search};
 impl Search<'_> {
     /// The latest hypotheses, but for those that give only a part of what another gives.
     pub(super) fn likeliest(&self) -> Vec<Hypothesis> {
-        let given = |known: Hypothesis| self.order.iter().filter(move |&&item| self.case.fits(known, item));
-        let is_outdone = |known: Hypothesis| {
-            self.known.iter().any(|&other| {
-                given(known).all(|&item| self.case.fits(other, item)) && given(other).count() > given(known).count()
-            })
-        };
+        let is_outdone =
+            |known| self.known.iter().any(|&other| self.covers(other, known) && !self.covers(known, other));
         self.known.iter().rev().copied().filter(|&known| !is_outdone(known)).take(3).collect()
     }
 
     /// A close relative of `known` that gives the item, and all that `known` gives. So it needs no evidence of its own.
     pub(super) fn as_good_as(&self, known: Hypothesis, item: usize) -> Option<Hypothesis> {
         let case = self.case;
-        let loses_nothing =
-            |it: Hypothesis| self.order.iter().all(|&other| !case.fits(known, other) || case.fits(it, other));
+        // Only here: among the many hypotheses of a scan, some would match by this allowance alone.
+        let lenient = Hypothesis { allows_for_rounding: true, ..known };
         let simpler = known.members().map(|departure| known.without(departure));
         let joined = self.known.iter().filter_map(|&other| space::joined(case, known, other));
-        let mut relatives =
-            [Hypothesis { allows_for_rounding: true, ..known }].into_iter().chain(simpler).chain(joined);
-        relatives.find(|&it| case.fits(it, item) && loses_nothing(it))
+        [lenient].into_iter().chain(simpler).chain(joined).find(|&it| case.fits(it, item) && self.covers(it, known))
+    }
+
+    /// Whether `one` gives every item that `other` gives.
+    fn covers(&self, one: Hypothesis, other: Hypothesis) -> bool {
+        self.order.iter().all(|&item| !self.case.fits(other, item) || self.case.fits(one, item))
     }
 
     /// One more free choice is likelier than a mistake, even if the other items could have shown it and did not.
